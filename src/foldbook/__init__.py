@@ -1,0 +1,1 @@
+"""Train, score and track models on small, precious data."""

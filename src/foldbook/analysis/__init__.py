@@ -1,0 +1,1 @@
+"""Questions asked of a data set or of an out-of-fold table."""

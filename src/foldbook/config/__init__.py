@@ -1,0 +1,1 @@
+"""Composing a run from Hydra groups."""

@@ -1,0 +1,90 @@
+"""A table whose columns have roles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, Protocol, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from foldbook.core.arrays import Floats, Ints, Mask
+from foldbook.core.findings import Finding
+from foldbook.core.task import Task
+
+ColumnKind: TypeAlias = Literal["number", "category", "date", "text", "smiles"]
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What each column is for. A column that is named nowhere here is carried along and never used."""
+
+    features: Mapping[str, ColumnKind]
+    ids: tuple[str, ...] = ()
+    group: str | None = None
+    time: str | None = None
+    fold: str | None = None
+    horizon: str | None = None
+
+    def of_kind(self, kind: ColumnKind) -> list[str]:
+        return [name for name, its_kind in self.features.items() if its_kind == kind]
+
+
+class Reshape(Protocol):
+    """Turns raw tables into modelling rows, alike in training and in prediction. It is saved with a model."""
+
+    def __call__(
+        self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """`rows` joined with the named side `tables`, and the modelling rows made from that.
+
+        The second table's index holds positions in the first, repeated where a row is expanded.
+        """
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The rows to model.
+
+    Attributes:
+        frame: One row for each case. The index is the 0-based position among the file's data rows.
+        source: The table before rows were expanded or left out, for features of a row's own past.
+        units: One code for each row. Rows that share a code (a subject's visits, copies of a row, one
+            structure) stay in one fold and count as one observation in intervals.
+        train_only: Rows that models may learn from but that are never scored.
+        notes: Decisions that were taken for the user, each with the way to override it.
+        findings: Problems that were met while loading, such as rows left out.
+    """
+
+    frame: pd.DataFrame
+    source: pd.DataFrame
+    task: Task
+    roles: Roles
+    units: Ints
+    train_only: Mask
+    name: str = "table"
+    simulated: bool = False
+    reshape: Reshape | None = None
+    notes: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = field(default=())
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def y(self) -> Floats:
+        """Rows by targets: class codes or values, NaN where a target is missing."""
+        targets = self.frame[list(self.task.targets)]
+        if self.task.classifies:
+            codes = pd.Index(self.task.classes).get_indexer(targets.iloc[:, 0])
+            return np.asarray(codes, dtype=float)[:, None]
+        return np.asarray(targets.to_numpy(dtype=float, na_value=np.nan))
+
+    def take(self, positions: Ints) -> Self:
+        """The rows at these positions."""
+        return replace(
+            self,
+            frame=self.frame.iloc[positions],
+            units=self.units[positions],
+            train_only=self.train_only[positions],
+        )

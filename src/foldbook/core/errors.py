@@ -1,0 +1,31 @@
+"""Mistakes that a user can mend."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class UserError(ValueError):
+    """A mistake in the input or the settings. The message names the cause and the fix."""
+
+
+def did_you_mean(name: str, choices: Iterable[str], *, most: int = 12) -> str:
+    """A sentence that offers the closest of `choices`, or lists the first few."""
+    by_folded = {choice.casefold(): choice for choice in choices}
+    if close := get_close_matches(name.casefold(), by_folded, n=1):
+        return f"Did you mean '{by_folded[close[0]]}'?"
+    return f"Choose from {some(by_folded.values(), most=most)}."
+
+
+def some(items: Iterable[object], *, most: int = 5) -> str:
+    """The first few items as text, with a count of the rest."""
+    listed = [f"'{item}'" if isinstance(item, str) else str(item) for item in items]
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest
+
+
+def require_columns(wanted: Iterable[str], present: Iterable[str], *, setting: str) -> None:
+    """Refuse a column name that the table lacks; `setting` is where the user typed it."""
+    columns = dict.fromkeys(present)
+    for name in wanted:
+        if name not in columns:
+            raise UserError(f"{setting}: there is no column '{name}'. {did_you_mean(name, columns)}")

@@ -1,0 +1,43 @@
+"""What passes from features to models."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from foldbook.core.arrays import Ints
+
+FeatureKind: TypeAlias = Literal["number", "category", "flag", "term", "fingerprint"]
+"""Numbers may be NaN and are imputed and scaled for models that need it. Categories are codes from 0, NaN
+when missing or unseen. Flags, terms (of a text) and fingerprints are complete and pass unchanged."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a model takes as it is. The adapter supplies whatever is lacking."""
+
+    missing: bool = False
+    categories: bool = False
+    sparse: bool = False
+    unscaled: bool = False
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of a matrix; `source` is the table's column that it came from."""
+
+    name: str
+    source: str
+    kind: FeatureKind
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A float array or a SciPy CSR matrix, with a description of each column."""
+
+    values: Any
+    features: tuple[Feature, ...]
+
+
+def positions_of(kind: FeatureKind, features: tuple[Feature, ...]) -> Ints:
+    return np.flatnonzero([feature.kind == kind for feature in features])

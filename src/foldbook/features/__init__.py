@@ -1,0 +1,1 @@
+"""From a Dataset's columns to the matrix that a model takes."""
