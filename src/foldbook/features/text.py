@@ -1,0 +1,75 @@
+"""Free text as features."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from foldbook.core.dataset import Dataset
+from foldbook.core.errors import UserError, did_you_mean
+from foldbook.core.matrix import Feature, Inputs, Matrix
+
+_WEIGHTINGS = ("counts", "tfidf", "relevance")
+
+
+@dataclass(kw_only=True)
+class TextEncoder:
+    """Sparse terms for the models that do well on them, and a few dense columns for the others.
+
+    Attributes:
+        weighting: "counts"; "tfidf"; or "relevance", which is TF-IDF times a weight for how well the term
+            tells the training targets apart.
+        pairs: Count pairs of neighbouring words too.
+        pieces: Count runs of three to five characters within words too.
+        most_terms: The commonest words and pairs to keep, and as many pieces.
+        topics: Dense and tree models get a score for each target, the length and this many latent topics.
+    """
+
+    weighting: Literal["counts", "tfidf", "relevance"] = "relevance"
+    pairs: bool = True
+    pieces: bool = True
+    most_terms: int = 50_000
+    topics: int = 8
+
+    def __post_init__(self) -> None:
+        if self.weighting not in _WEIGHTINGS:
+            hint = did_you_mean(str(self.weighting), _WEIGHTINGS)
+            raise UserError(f"There is no text weighting '{self.weighting}'. {hint}")
+        if self.most_terms < 1 or self.topics < 0:
+            raise UserError("Text features need most_terms of at least 1 and topics of at least 0.")
+
+    def choose(self, data: Dataset, free: Sequence[str]) -> list[str]:
+        return [name for name in free if data.roles.features[name] == "text"]
+
+    def fit_transform(self, data: Dataset, columns: Sequence[str], inputs: Inputs, seed: int) -> Matrix:
+        # Most runs have no text, so they should not pay for these imports.
+        from foldbook.features.text_column import SparseTerms, Summary, Terms
+
+        # Trees, which take numbers unscaled, split on one rare term at a time and so miss most of a text.
+        self._sparse = inputs.sparse and not inputs.unscaled
+        weigh = self.weighting == "relevance"
+        self._columns: dict[str, SparseTerms | Summary] = {}
+        for name in columns:
+            terms = Terms(
+                tfidf=self.weighting != "counts", pairs=self.pairs, pieces=self.pieces, most=self.most_terms
+            )
+            self._columns[name] = (
+                SparseTerms(terms, weigh=weigh)
+                if self._sparse
+                else Summary(terms, weigh=weigh, topics=self.topics, seed=seed)
+            )
+        blocks = [column.fit_transform(data, name) for name, column in self._columns.items()]
+        self._features: tuple[Feature, ...] = tuple(
+            feature for column in self._columns.values() for feature in column.features
+        )
+        return self._join(blocks)
+
+    def transform(self, frame: pd.DataFrame) -> Matrix:
+        return self._join([column.transform(frame[name]) for name, column in self._columns.items()])
+
+    def _join(self, blocks: list[Any]) -> Matrix:
+        values = sparse.hstack(blocks, format="csr") if self._sparse else np.hstack(blocks)
+        return Matrix(values, self._features)
