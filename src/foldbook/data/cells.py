@@ -1,0 +1,48 @@
+"""Numbers and dates from a column that did not come from a file, parsed as a file's would be."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+from foldbook.core.errors import UserError
+from foldbook.data.parsing.column import DECIMALS, TextColumn
+from foldbook.data.parsing.dates import MOMENT
+from foldbook.data.parsing.decisions import choose, describe_strays, fitting
+from foldbook.data.parsing.options import DATE_ORDERS, ReadOptions
+from foldbook.data.parsing.words import MISSING
+
+
+def as_numbers(column: pd.Series, *, decimal: str | None = None) -> pd.Series:
+    """The column as float64. A cell that is neither a number nor missing is a UserError that names it."""
+    if types.infer_dtype(column) in ("floating", "integer", "mixed-integer-float", "boolean", "decimal"):
+        values = column.to_numpy(dtype=float, na_value=np.nan)
+        return pd.Series(values, index=column.index, name=column.name)
+    return _parse(column, DECIMALS, ReadOptions(decimal=decimal).decimal)
+
+
+def as_dates(column: pd.Series, *, order: str | None = None) -> pd.Series:
+    """The column as datetime64, in UTC if it has a time zone. `order` is `dmy`, `mdy` or `ymd`."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        column = column.dt.tz_convert(None)
+    if types.is_datetime64_dtype(column.dtype):
+        return column.astype(MOMENT)
+    return _parse(column, DATE_ORDERS, ReadOptions(date_order=order).date_order)
+
+
+def _parse(column: pd.Series, readings: Sequence[str], preferred: str | None) -> pd.Series:
+    name = str(column.name)
+    # Batches of a file keep their place in it.
+    first_row = column.index.start if isinstance(column.index, pd.RangeIndex) else 0
+    text = pa.table({"cells": column.astype("str")})["cells"].combine_chunks().cast(pa.string())
+    cells = TextColumn(text, markers=pa.array(MISSING), first_row=first_row)
+    found = cells.evidence()
+    if not (fits := fitting(found, readings)):
+        found = cells.full_evidence()
+        best = max(readings, key=lambda reading: found.parsed[reading])
+        raise UserError(f"{describe_strays(name, found, best)} Correct it, or leave it empty.")
+    return pd.Series(
+        cells.values(choose(name, found, fits, [preferred])), index=column.index, name=column.name
+    )

@@ -1,0 +1,123 @@
+"""From the evidence on whole columns to one way of reading each."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from foldbook.core.errors import UserError
+from foldbook.data.parsing.column import DECIMALS, FEW, Column, Evidence
+from foldbook.data.parsing.options import DATE_ORDERS, ReadOptions, setting
+
+OnDoubt = Callable[[str, str], None]
+"""Takes a column's name and a message."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`reading` is a decimal mark or a date order, or None for text."""
+
+    reading: str | None = None
+    whole: bool = False
+
+    def apply(self, column: Column) -> Any:
+        if self.reading is None:
+            return column.text()
+        values = column.values(self.reading)
+        return values.astype(np.int64) if self.whole else values
+
+
+def decide(
+    evidence: Mapping[str, Evidence], options: ReadOptions, *, sep: str | None, on_doubt: OnDoubt
+) -> dict[str, Decision]:
+    """A column that fits two readings follows the options, or else the file's other columns."""
+    shown = {fits[0] for found in evidence.values() if len(fits := fitting(found)) == 1}
+    preferred = [
+        choice or (marks[0] if len(marks := [mark for mark in family if mark in shown]) == 1 else None)
+        for choice, family in ((options.decimal, DECIMALS), (options.date_order, DATE_ORDERS))
+    ]
+    decisions = {}
+    for name, found in evidence.items():
+        try:
+            decisions[name] = _decide_column(name, found, preferred, semicolons=sep == ";")
+        except UserError as doubt:
+            on_doubt(name, str(doubt))
+            decisions[name] = Decision()
+    return decisions
+
+
+def fitting(found: Evidence, readings: Sequence[str] = (*DECIMALS, *DATE_ORDERS)) -> list[str]:
+    return [reading for reading in readings if found.parsed[reading] == found.filled]
+
+
+def _decide_column(
+    name: str, found: Evidence, preferred: Collection[str | None], *, semicolons: bool
+) -> Decision:
+    if not found.filled:
+        # Only a column of words such as "None" has been through the slow path without a filled cell.
+        return Decision(None if found.strays else ".")
+    if fits := fitting(found):
+        if found.codes and fits[0] in DECIMALS:
+            return Decision()
+        reading = choose(name, found, fits, preferred, semicolons=semicolons)
+        return Decision(reading, whole=reading in DECIMALS and reading not in found.fractions)
+    best = max((*DECIMALS, *DATE_ORDERS), key=lambda reading: found.parsed[reading])
+    if _has_few_strays(found, best):
+        raise UserError(
+            f"{describe_strays(name, found, best)} Correct it, or read such values as missing with "
+            f"{setting('missing', 'VALUE')}, or keep the column as text with {setting('text', 'COLUMN')}."
+        )
+    return Decision()
+
+
+def choose(
+    name: str,
+    found: Evidence,
+    fits: Sequence[str],
+    preferred: Collection[str | None],
+    *,
+    semicolons: bool = False,
+) -> str:
+    """One of the readings that fit; refuses where they differ and nothing speaks for one."""
+    if chosen := [reading for reading in fits if reading in preferred]:
+        return chosen[0]
+    cell = found.two_ways
+    if len(fits) == 1 or cell is None:
+        return fits[0]
+    if fits[0] in DECIMALS:
+        # 1.234 is a fraction to nearly every program, but semicolons hint at a country where it is not.
+        if "," not in cell.value and not semicolons:
+            return "."
+        raise UserError(
+            f"Column '{name}': the mark in {cell} could separate decimals or thousands. "
+            f"Name the decimal mark with {setting('decimal', 'comma')}, or point."
+        )
+    # Dates with points start with the day wherever they are in use.
+    if "dmy" in fits and cell.value.split()[0].count(".") == 2:
+        return "dmy"
+    raise UserError(
+        f"Column '{name}': the order of day, month and year in {cell} is unclear. "
+        f"Name it with {setting('date_order', fits[0])}, or {' or '.join(fits[1:])}."
+    )
+
+
+def describe_strays(name: str, found: Evidence, reading: str) -> str:
+    kind = "a number" if reading in DECIMALS else "a date"
+    others = found.filled - found.parsed[reading] - 1
+    more = f" (nor {'is 1 more cell' if others == 1 else f'are {others:,} more cells'})" if others else ""
+    like = " like the rest" if found.parsed[reading] else ""
+    first = next(iter(found.strays.get(reading, {}).values()), "a cell")
+    return f"Column '{name}': {first} is not {kind}{like}{more}."
+
+
+def _has_few_strays(found: Evidence, reading: str) -> bool:
+    """Whether a column is numbers or dates with slips, rather than codes or categories with some digits."""
+    strays = found.filled - found.parsed[reading]
+    if strays >= found.parsed[reading] or (found.codes and reading in DECIMALS):
+        return False
+    if strays <= max(1, 0.02 * found.filled):
+        return True
+    if reading in DECIMALS and len(found.levels) <= FEW and found.parsed[reading] >= 2 * len(found.levels):
+        return False  # A scale such as 0, 1, 2, 3+.
+    return strays <= 0.1 * found.filled or len(found.strays.get(reading, ())) <= FEW

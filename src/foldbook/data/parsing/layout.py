@@ -1,0 +1,179 @@
+"""Where a table starts among a file's first rows, and what its columns are called."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from foldbook.data.parsing.dates import DATE_PATTERN
+from foldbook.data.parsing.options import ReadOptions
+from foldbook.data.parsing.words import GAPS, MISSING, PADDING
+
+Row = Sequence[str]
+SAMPLE_ROWS = 200
+_SAMPLE_COLUMNS = 100
+_NUMBER = re.compile(r"[-+−(]?[$€£¥₹]? ?[.,]?\d[\d.,'\s]*(?:[eE][-+]?\d+)?[-)%€]?|-?[iI]nf")
+_DATE = re.compile(DATE_PATTERN)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`header` has one entry for each column, empty where it has no name. Data begins at row `start`."""
+
+    header: tuple[str, ...]
+    start: int
+
+
+def is_blank(row: Row) -> bool:
+    return not any(cell.strip(PADDING) for cell in row)
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell looks like a number or a date, as a column's name rarely does."""
+    return bool(_NUMBER.fullmatch(cell) or _DATE.match(cell))
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    """The commonest number of cells. Later rows count for more, since titles come first."""
+    votes: Counter[int] = Counter()
+    for position, row in enumerate(rows):
+        if not is_blank(row):
+            votes[len(row)] += position + 1
+    return votes.most_common(1)[0][0]
+
+
+def find_layout(rows: Sequence[Row], options: ReadOptions, *, row_names: bool = False) -> Layout:
+    """Rows are only ever skipped above a header, so that a file without one loses none."""
+    width = usual_width(rows)
+    if options.header is False:
+        return Layout(("",) * width, 0)
+    sample = _Sample(rows, width, options)
+    position = sample.first if options.skip is not None else sample.top_of_table()
+    if not (options.header or sample.is_header(position)):
+        return Layout(("",) * width, 0)
+    header = [unicodedata.normalize("NFC", cell.strip(PADDING)) for cell in rows[position]]
+    while len(header) > width and not header[-1]:
+        header.pop()
+    if len(header) == width - 1 and len(body := sample.body(position)) > 1:
+        # Either each row ends with a separator, or it starts with a row name as R writes them.
+        ends_empty = not any(rows[below][-1].strip() for below in body)
+        header = [*header, ""] if ends_empty else ["", *header] if row_names else header
+    return Layout(tuple(header), position + 1)
+
+
+def column_names(header: Row) -> list[str]:
+    """A blank name becomes `column_<position>`, and a repeated one gains `_2`, `_3`."""
+    names: dict[str, None] = {}
+    taken = set(header)
+    for position, given in enumerate(header, 1):
+        name = stem = given or f"column_{position}"
+        copy = 1
+        while name in names or (name != given and name in taken):
+            copy += 1
+            name = f"{stem}_{copy}"
+        names[name] = None
+    return list(names)
+
+
+class _Sample:
+    """The top left corner of a file, with missing cells made empty."""
+
+    def __init__(self, rows: Sequence[Row], width: int, options: ReadOptions) -> None:
+        self.widths = [len(row) for row in rows]
+        self.width = width
+        self.missing = {*MISSING, *GAPS, *options.missing}
+        self.rows = [[cell.strip(PADDING) for cell in _ends(row)] for row in rows]
+        self.used = [position for position, row in enumerate(self.rows) if any(row)] or [0]
+        self.first = self.used[0]
+        lower = [self.rows[position] for position in self.used[len(self.used) // 2 :]]
+        lower = [row for row in lower if len(row) == min(width, _SAMPLE_COLUMNS)]
+        columns = [[cell for cell in cells if cell not in self.missing] for cells in zip(*lower, strict=True)]
+        self.filled = sum(map(bool, columns))
+        self.valued = [at for at, cells in enumerate(columns) if 2 * sum(map(is_value, cells)) > len(cells)]
+
+    def body(self, position: int) -> list[int]:
+        return [below for below in self.used if below > position and self.widths[below] == self.width]
+
+    def top_of_table(self) -> int:
+        """The first row that is no title, note or line of group names."""
+        full = [at for at in self.used if 2 * self._names(at) > self.filled and self._is_wide(at)]
+        top = full[0] if full else self.first
+        if above := [at for at in self.used if at < top and self._is_wide(at) and self._only_words(at)]:
+            # A header in which most names are blank or the same.
+            top = top if self.is_header(top) else above[-1]
+        for position in full[1:10]:
+            after_gap = position - 1 not in self.used and not self._only_words(top)
+            under_groups = position == top + 1 and self._names(position) > self._names(top)
+            if (after_gap or under_groups or self._is_note(top)) and self._only_words(position):
+                top = position
+            elif self._values(position) == len(self.valued):
+                break
+        return top
+
+    def is_header(self, position: int) -> bool:
+        row = self.rows[position]
+        body = [self.rows[below] for below in self.body(position)]
+        if not body:
+            return not any(map(is_value, row))
+        if self.widths[position] == self.width - 1:
+            return not any(map(is_value, row))
+        if self._words(position) and self._words(position) >= self._values(position):
+            return True
+        recurs = sum(
+            any(other[at] == cell for other in body)
+            for at, cell in enumerate(row[: len(body[0])])
+            if cell and at not in self.valued
+        )
+        if not self.valued:
+            return 2 * recurs < len(row)
+        if recurs:
+            return False
+        return bool(self._words(position)) or (self._is_scale(row) and not any(map(self._is_scale, body[:3])))
+
+    def _is_scale(self, row: Row) -> bool:
+        """Whether names are years, wavelengths or positions: numbers that run in order."""
+        try:
+            values = [float(row[at]) for at in self.valued if at < len(row) and row[at]]
+        except ValueError:
+            return all(_DATE.match(row[at]) for at in self.valued[1:]) and len(self.valued) > 2
+        steps = [later - earlier for earlier, later in pairwise(values)]
+        if not steps or not (min(steps) > 0 or max(steps) < 0):
+            return False
+        years = all(value.is_integer() and 1900 <= value <= 2100 for value in values)
+        return years or len(values) >= 10 or (len(steps) >= 2 and len(set(steps)) == 1 and self._odd(row))
+
+    def _odd(self, row: Row) -> bool:
+        """Whether a short run of numbers is unlike the data: whole above fractions, or counting from 0."""
+        last = self.rows[self.used[-1]]
+        fractions = all("." in last[at] and "." not in row[at] for at in self.valued[1:] if at < len(last))
+        return fractions or (len(row) > 4 and row[-1] in (str(len(row) - 1), str(len(row) - 2)))
+
+    def _is_wide(self, position: int) -> bool:
+        return self.widths[position] >= max(self.width - 1, min(self.width, 2))
+
+    def _is_note(self, position: int) -> bool:
+        return self.widths[position] < self.width or self.rows[position][0].startswith("#")
+
+    def _names(self, position: int) -> int:
+        return len(set(self.rows[position]) - {""})
+
+    def _over_values(self, position: int) -> list[str]:
+        row = self.rows[position]
+        return [row[at] for at in self.valued if at < len(row) and row[at] not in self.missing]
+
+    def _values(self, position: int) -> int:
+        return sum(map(is_value, self._over_values(position)))
+
+    def _words(self, position: int) -> int:
+        return len(self._over_values(position)) - self._values(position)
+
+    def _only_words(self, position: int) -> bool:
+        return bool(self._words(position)) and not self._values(position)
+
+
+def _ends(row: Row) -> Row:
+    """The first and last cells of a very wide row, which is where names of ids and targets stand."""
+    half = _SAMPLE_COLUMNS // 2
+    return row if len(row) <= _SAMPLE_COLUMNS else [*row[:half], *row[-half:]]
