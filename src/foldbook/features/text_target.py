@@ -9,6 +9,7 @@ from sklearn.linear_model import ridge_regression
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import Dataset
 from foldbook.features.text_terms import texts_with_term
+from foldbook.splits.shuffled import deal
 
 _INNER_FOLDS = 5
 
@@ -50,16 +51,15 @@ class TextScores:
     """
 
     def fit_transform(self, terms: Any, y: Floats, units: Ints, *, weigh: bool, seed: int) -> Floats:
-        distinct, unit_of_row = np.unique(units, return_inverse=True)
-        folds = min(_INNER_FOLDS, len(distinct))
-        fold_of_row = (np.random.default_rng(seed).permutation(len(distinct)) % folds)[unit_of_row]
+        fold_of_row = deal(units, None, _INNER_FOLDS, np.random.default_rng(seed))
+        folds = np.unique(fold_of_row)
         scores = np.zeros(y.shape)
         self._coefficients = np.zeros((terms.shape[1], y.shape[1]))
-        for fold in range(folds if folds > 1 else 0):
+        for fold in folds if len(folds) > 1 else ():
             held = fold_of_row == fold
             coefficients = _ridge(terms[~held], y[~held], weigh=weigh)
             scores[held] = terms[held] @ coefficients
-            self._coefficients += coefficients / folds
+            self._coefficients += coefficients / len(folds)
         return scores
 
     def transform(self, terms: Any) -> Floats:

@@ -1,0 +1,138 @@
+"""One column of dates from text, from Unix time, or from the year, month and day in columns of their own."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from zoneinfo import available_timezones
+
+import numpy as np
+import pandas as pd
+
+from foldbook.core.errors import UserError, did_you_mean, require_columns, some
+from foldbook.core.settings import require_choice
+from foldbook.data.cells import as_dates, as_numbers
+
+# Each part, with the headers that it is recognised by.
+_PARTS = {
+    "year": r"year|yr|年",
+    "month": r"month|mon|mnth|月",
+    "day": r"day|(day|date)[\s_]?of[\s_]?month|日",
+    "hour": r"hour|hr|時",
+    "minute": r"minute|分",
+}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+
+
+@dataclass(frozen=True)
+class Dating:
+    """Where a table's dates come from. As a `Reshape`, it dates the rows given to a saved model likewise.
+
+    Attributes:
+        columns: One column of dates or numbers, or the year, month, day, hour and minute in that order.
+        unit: Of Unix time; None tells it from the size of the numbers.
+        timezone: Where the times were recorded, if they are given in UTC, as Unix time is.
+    """
+
+    columns: tuple[str, ...]
+    unit: str | None = None
+    timezone: str | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.columns) > len(_PARTS):
+            raise UserError(f"dataset.time takes one column, or at most these parts: {', '.join(_PARTS)}.")
+        if self.unit is not None:
+            require_choice(self.unit, _PER_SECOND, setting="dataset.unit")
+        if self.timezone is not None and self.timezone not in (known := available_timezones()):
+            raise UserError(f"There is no time zone '{self.timezone}'. {did_you_mean(self.timezone, known)}")
+
+    @property
+    def name(self) -> str:
+        return self.columns[0] if len(self.columns) == 1 else "date"
+
+    def __call__(
+        self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        if tables:
+            raise UserError(f"This model takes one table, so it has no use for {some(tables)}.")
+        whole = self.name in rows and not set(self.columns) <= set(rows.columns)
+        dates = (Dating((self.name,)) if whole else self).dates(rows)
+        dated = rows.assign(**{self.name: dates})
+        return dated, dated
+
+    def dates(self, frame: pd.DataFrame) -> pd.Series:
+        """Each row's local date and time. A row without one is a UserError."""
+        require_columns(self.columns, frame.columns, setting="dataset.time")
+        first = frame[self.columns[0]]
+        if len(self.columns) > 1:
+            dates = _from_parts(frame[list(self.columns)])
+        elif self.unit is not None or pd.api.types.is_numeric_dtype(first):
+            dates = _from_numbers(as_numbers(first), self.unit)
+        else:
+            dates = as_dates(first)
+        if len(undated := np.flatnonzero(dates.isna())):
+            cells = frame[list(self.columns)].iloc[undated[0]].tolist()
+            raise UserError(
+                f"Rows {some(undated)} (counted from 0) have no valid date in {some(self.columns)}; "
+                f"the first holds {some(cells)}. Mend or remove them."
+            )
+        if self.timezone is not None and (dates != dates.dt.normalize()).any():
+            dates = dates.dt.tz_localize("UTC").dt.tz_convert(self.timezone).dt.tz_localize(None)
+        return dates.dt.as_unit("us").rename(self.name)
+
+
+def find_date_columns(frame: pd.DataFrame) -> list[str]:
+    """The table's one column of dates, or else the columns that are named as parts of a date."""
+    dated = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M"]
+    if len(dated) == 1:
+        return dated
+    parts = []
+    for pattern in _PARTS.values():
+        named = [name for name in frame.columns if re.fullmatch(pattern, name, re.IGNORECASE)]
+        if len(named) != 1:
+            break
+        parts += named
+    if parts and not dated:
+        return parts
+    raise UserError(
+        f"Set dataset.time to the column of dates, or to its parts as in dataset.time=[year,month,day]. "
+        f"The {'date ' * bool(dated)}columns are {some(dated or frame.columns, most=12)}."
+    )
+
+
+def _from_parts(columns: pd.DataFrame) -> pd.Series:
+    parts = dict(zip(_PARTS, (columns[name] for name in columns), strict=False))
+    if not pd.api.types.is_numeric_dtype(parts["month"]):
+        numbers = {name: str(number) for number, name in enumerate(_MONTHS, start=1)}
+        parts["month"] = parts["month"].str[:3].str.lower().map(numbers).fillna(parts["month"])
+    return _assembled({part: as_numbers(values) for part, values in parts.items()})
+
+
+def _assembled(parts: Mapping[str, pd.Series]) -> pd.Series:
+    table = pd.DataFrame({"month": 1, "day": 1, **parts})
+    # pandas reads the parts as the digits of one number, so a day of 101 would pass for the next month.
+    sound = (table % 1 == 0).all(axis=1) & table["year"].between(1000, 9999)
+    sound &= table["month"].between(1, 12) & table["day"].between(1, 31)
+    return pd.to_datetime(table[sound].astype(int), errors="coerce").reindex(table.index)
+
+
+def _from_numbers(numbers: pd.Series, unit: str | None) -> pd.Series:
+    if unit is None:
+        known = numbers.dropna()
+        if known.between(1000, 2999).all():
+            return _assembled({"year": numbers})
+        if known.between(100001, 299912).all():
+            return _assembled({"year": numbers // 100, "month": numbers % 100})
+        if known.between(10000101, 29991231).all():
+            return _assembled({"year": numbers // 10000, "month": numbers // 100 % 100, "day": numbers % 100})
+        # Only one unit puts the latest time between 1973 and 2128.
+        unit = next(
+            (name for name, size in _PER_SECOND.items() if 1e8 <= known.abs().max() / size < 5e9), None
+        )
+    if unit is None:
+        raise UserError(
+            f"The numbers in '{numbers.name}' are not plainly dates. For Unix time set dataset.unit=s or ms; "
+            "for a count of steps use dataset=table with dataset.time."
+        )
+    seconds = numbers / _PER_SECOND[unit]
+    return pd.to_datetime(numbers.where(seconds.abs() < 9e9), unit=unit)

@@ -1,0 +1,41 @@
+"""The training targets as a function of time, which lags and trends are made from."""
+
+import pandas as pd
+
+from foldbook.core.dataset import Dataset, Roles
+from foldbook.core.errors import UserError
+from foldbook.data.series_periods import DAY
+
+WEEK = 7 * DAY
+# Whole weeks, so that a year earlier is the same weekday.
+YEAR = 52 * WEEK
+
+
+def date_column(frame: pd.DataFrame, roles: Roles) -> str:
+    if roles.time is None or not pd.api.types.is_datetime64_any_dtype(frame[roles.time]):
+        raise UserError(
+            "Calendar, lag and trend features need a column of dates. "
+            "Use dataset=series, or name the column with dataset.time=COLUMN."
+        )
+    return roles.time
+
+
+def dates_of(frame: pd.DataFrame, column: str) -> pd.DatetimeIndex:
+    """Wall-clock times, since weekdays and holidays are local."""
+    return pd.DatetimeIndex(frame[column]).tz_localize(None).as_unit("us")
+
+
+def histories(data: Dataset) -> tuple[str, list[pd.Series]]:
+    """The date column, and each target's known values in order of time, averaged where times repeat."""
+    column = date_column(data.frame, data.roles)
+    if data.task.classifies:
+        raise UserError(
+            f"Lags and trends need a numeric target, but '{data.task.targets[0]}' holds classes. "
+            "Use features=calendar, or dataset.task=regression if it is a count."
+        )
+    by_time = pd.DataFrame(data.y, columns=data.task.targets).groupby(dates_of(data.frame, column)).mean()
+    known = [by_time[target].dropna() for target in data.task.targets]
+    for history in known:
+        if history.empty:
+            raise UserError(f"'{history.name}' has no value in a fold's training rows. Use fewer cv.folds.")
+    return column, known

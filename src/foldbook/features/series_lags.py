@@ -1,0 +1,98 @@
+"""Earlier values of the target that were already known when the forecast was made."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from foldbook.core.arrays import Floats
+from foldbook.core.dataset import Dataset
+from foldbook.core.errors import UserError
+from foldbook.core.matrix import Feature, Inputs, Matrix
+from foldbook.data.series_periods import DAY, step_of
+from foldbook.features.series_history import date_column, dates_of, histories
+
+_TRIES_IN_A_GAP = 4
+
+
+@dataclass(kw_only=True)
+class Lags:
+    """Lags and rolling means of the training rows' targets.
+
+    Only those rows are remembered. So no lag can reach into a scored period, and a saved model forecasts
+    from dates alone. Where a lag falls after the last of them or in a gap, it steps back by whole seasons.
+
+    Attributes:
+        horizon: The days from the last known value to the furthest forecast. No lag is shorter.
+        seasons: Lengths in days. Each gives the latest value that is whole seasons old.
+        windows: Lengths in days. Each gives the mean over that time, ending `horizon` days back.
+        relative: Give each as its distance from the mean over the longest window, in the units of which the
+            series varied then. This suits a target from which the trend is taken out.
+    """
+
+    horizon: float = 1
+    seasons: Sequence[float] = (7, 364)
+    windows: Sequence[float] = (28, 364)
+    relative: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.seasons or min(self.horizon, *self.seasons, *self.windows) <= 0:
+            raise UserError("Lags need a season, and their horizon, seasons and windows are days above 0.")
+        if self.relative and not self.windows:
+            raise UserError("Relative lags need at least one window to be relative to.")
+
+    def choose(self, data: Dataset, free: Sequence[str]) -> list[str]:
+        return [date_column(data.frame, data.roles)]
+
+    def fit_transform(self, data: Dataset, columns: Sequence[str], inputs: Inputs, seed: int) -> Matrix:
+        self._column, self._histories = histories(data)
+        return self.transform(data.frame)
+
+    def transform(self, frame: pd.DataFrame) -> Matrix:
+        times = dates_of(frame, self._column)
+        columns = {
+            f"{history.name}: {name}": values
+            for history in self._histories
+            for name, values in self._lags(history, times).items()
+        }
+        features = tuple(Feature(name, self._column, "number") for name in columns)
+        return Matrix(np.column_stack(list(columns.values())), features)
+
+    def _lags(self, history: pd.Series, times: pd.DatetimeIndex) -> dict[str, Floats]:
+        latest = times - self.horizon * DAY
+        lags = {
+            f"latest of every {season:g} days": _seasons_back(history, times, latest, season * DAY)
+            for season in self.seasons
+        }
+        for window in self.windows:
+            lags[f"mean of {window:g} days"] = _as_of(history.rolling(window * DAY).mean(), latest)
+        if not self.relative:
+            return lags
+        longest = max(self.windows)
+        level = lags.pop(f"mean of {longest:g} days")
+        spread = _as_of(history.rolling(longest * DAY).std(), latest)
+        return {name: (lag - level) / np.where(spread > 0, spread, np.nan) for name, lag in lags.items()}
+
+
+def _as_of(history: pd.Series, times: pd.DatetimeIndex) -> Floats:
+    positions = history.index.searchsorted(times, side="right") - 1
+    return np.where((positions >= 0) & times.notna(), history.to_numpy()[positions], np.nan)
+
+
+def _seasons_back(
+    history: pd.Series, times: pd.DatetimeIndex, latest: pd.DatetimeIndex, season: pd.Timedelta
+) -> Floats:
+    """The newest value that is whole seasons before each time and no later than `latest`."""
+    known, slack = history.index, step_of(history.index) / 2
+    times = times.fillna(known[0])
+    newest = latest.where(latest < known[-1], known[-1])
+    seasons = np.maximum(np.ceil(np.asarray((times - newest - slack) / season)), 1)
+    values = np.full(len(times), np.nan)
+    for further in range(_TRIES_IN_A_GAP):
+        # The nearest time will do, because 364 days before the first of a month is not a first.
+        wanted = (times - pd.TimedeltaIndex((seasons + further) * season.to_timedelta64())).as_unit("us")
+        positions = known.get_indexer(wanted, method="nearest", tolerance=slack)
+        found = np.isnan(values) & (positions >= 0) & (known[positions] <= latest)
+        values[found] = history.to_numpy()[positions[found]]
+    return values
