@@ -1,4 +1,5 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 # Tests change folder, so a relative path would go stale.
 STUDY_DATA = Path(os.environ.get("FOLDBOOK_DATA", "data")).resolve()
 os.environ["FOLDBOOK_DATA"] = str(STUDY_DATA)
+CACHE = tempfile.TemporaryDirectory()
+os.environ["FOLDBOOK_CACHE"] = CACHE.name
 
 
 @pytest.fixture(scope="session")

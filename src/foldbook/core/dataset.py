@@ -1,7 +1,7 @@
 """A table whose columns have roles."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Protocol, Self, TypeAlias
 
@@ -52,6 +52,8 @@ class Dataset:
         units: One code for each row. Rows that share a code (a subject's visits, copies of a row, one
             structure) stay in one fold and count as one observation in intervals.
         train_only: Rows that models may learn from but that are never scored.
+        forward: Whether rows are split in time order, in which case inner splits are too.
+        derived: The columns that derivations added, or None until they have run.
         notes: Decisions that were taken for the user, each with the way to override it.
         findings: Problems that were met while loading, such as rows left out.
     """
@@ -65,8 +67,10 @@ class Dataset:
     name: str = "table"
     simulated: bool = False
     reshape: Reshape | None = None
+    forward: bool = False
+    derived: tuple[str, ...] | None = None
     notes: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = field(default=())
+    findings: tuple[Finding, ...] = ()
 
     def __len__(self) -> int:
         return len(self.frame)

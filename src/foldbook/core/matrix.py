@@ -24,11 +24,12 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Feature:
-    """One column of a matrix; `source` is the table's column that it came from."""
+    """One column of a matrix; `source` is the table's column that it came from, `levels` name the codes."""
 
     name: str
     source: str
     kind: FeatureKind
+    levels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,3 +42,13 @@ class Matrix:
 
 def positions_of(kind: FeatureKind, features: tuple[Feature, ...]) -> Ints:
     return np.flatnonzero([feature.kind == kind for feature in features])
+
+
+def varies(values: Any) -> bool:
+    """Whether any two rows of an array differ; NaN equals NaN. A sparse matrix varies if it holds anything."""
+    if not isinstance(values, np.ndarray):
+        return bool(values.nnz)
+    head = values[:100]
+    return any(
+        bool(((rows != rows[0]) & ~(np.isnan(rows) & np.isnan(rows[0]))).any()) for rows in (head, values)
+    )

@@ -10,7 +10,7 @@ or `predict(X)` for regression. An estimator may also offer:
 - `coef_`: signed coefficients, one for each feature.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -50,11 +50,17 @@ class Context:
 
 @dataclass(frozen=True)
 class Capabilities:
-    """Checked before fitting. `most_rows` is the largest training set that the model accepts."""
+    """Checked before fitting.
+
+    Attributes:
+        most_rows: The largest training set that the model accepts.
+        passes_on: For a task, the names that the factory's `**parameters` may hold.
+    """
 
     inputs: Inputs
     tasks: tuple[TaskKind, ...] = ("binary", "multiclass", "regression")
     most_rows: int | None = None
+    passes_on: Callable[[TaskKind], Collection[str]] | None = None
 
 
 def takes(
@@ -65,12 +71,13 @@ def takes(
     unscaled: bool = False,
     tasks: tuple[TaskKind, ...] = Capabilities.tasks,
     most_rows: int | None = None,
+    passes_on: Callable[[TaskKind], Collection[str]] | None = None,
 ) -> Callable[[Factory], Factory]:
     """Declare the input, tasks and size that a factory's estimator takes."""
 
     def mark(factory: Factory) -> Factory:
         inputs = Inputs(missing=missing, categories=categories, sparse=sparse, unscaled=unscaled)
-        vars(factory)["capabilities"] = Capabilities(inputs, tasks, most_rows)
+        vars(factory)["capabilities"] = Capabilities(inputs, tasks, most_rows, passes_on)
         return factory
 
     return mark

@@ -1,0 +1,2 @@
+# Each row, or each subject, is scored by a model of all the others.
+kind: leave_one_out

@@ -1,0 +1,4 @@
+# Molecules with one Murcko scaffold lie in one fold.
+kind: scaffold
+folds: 5
+repeats: 1

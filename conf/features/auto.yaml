@@ -1,0 +1,8 @@
+# Numbers, categories, dates, free text and molecules, each as the model needs them.
+derive: {}
+encoders:
+  text:
+    _target_: foldbook.features.text.TextEncoder
+  molecules:
+    _target_: foldbook.features.molecules.MoleculeEncoder
+select: null  # keep this many features, chosen inside each fold

@@ -1,0 +1,3 @@
+# Ignores the features.
+_target_: foldbook.models.dummy.dummy
+space: {}

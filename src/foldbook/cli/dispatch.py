@@ -1,0 +1,74 @@
+"""Finding the command, and turning a user's mistake into a message."""
+
+import argparse
+import gc
+import importlib
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+from foldbook.core.errors import UserError, did_you_mean
+
+COMMANDS = {
+    "train": "cross-validate a model, fit it and record the run",
+    "explore": "describe a table before modelling it",
+    "compare": "rank runs, and test whether they really differ",
+    "predict": "apply a run's model to new rows",
+    "suggest": "pick the next candidates to measure",
+    "replay": "replay a campaign of suggestions on a labelled pool",
+    "blocks": "test whether a block of features helps",
+    "roc": "ROC curves, intervals and tests for columns of a table",
+    "data": "list and download the studies' data",
+    "ui": "start a light MLflow UI on this machine",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    # Libraries make a million objects as they load, and the collector would sweep them again and again.
+    gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    debugging = bool(os.environ.get("FOLDBOOK_DEBUG"))
+    if not debugging and not sys.warnoptions:
+        # Users can do nothing about the warnings of the libraries underneath; findings say what they can.
+        warnings.simplefilter("ignore")
+    try:
+        _dispatch(arguments)
+    except (UserError, OSError) as error:
+        if debugging:
+            raise
+        from foldbook.report.terminal import say
+
+        say(f"Error: {error}", style="red", stderr=True)
+        sys.exit(1)
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+    finally:
+        gc.freeze()
+
+
+def _dispatch(arguments: list[str]) -> None:
+    name = arguments[0] if arguments else "--help"
+    if name in ("-h", "--help"):
+        print("usage: foldbook COMMAND [--help] ...\n")
+        print("\n".join(f"  {command:9}{purpose}" for command, purpose in COMMANDS.items()))
+    elif name == "--version":
+        from importlib.metadata import version
+
+        print(version("foldbook"))
+    elif name not in COMMANDS:
+        raise UserError(f"There is no command '{name}'. {did_you_mean(name, COMMANDS)}")
+    else:
+        command = importlib.import_module(f"foldbook.cli.{name}")
+        parser = argparse.ArgumentParser(
+            f"foldbook {name}",
+            description=COMMANDS[name],
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+        )
+        command.add_arguments(parser)
+        # Options may stand between settings, except where a command has subcommands, which argparse forbids.
+        parse = parser.parse_args if name == "data" else parser.parse_intermixed_args
+        command.run(parse(arguments[1:]))

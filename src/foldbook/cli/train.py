@@ -1,0 +1,81 @@
+"""foldbook train"""
+
+import argparse
+import textwrap
+from pathlib import Path
+
+from foldbook.config.locations import GROUPS, choices_of
+
+_EXAMPLES = """\
+examples:
+  python train.py model=catboost
+  python train.py dataset=table dataset.path=my.csv dataset.target=outcome dataset.group=patient
+  python train.py model=lightgbm model.num_leaves=8 cv.folds=10 cv.repeats=3 seed=1
+  python train.py model._target_=sklearn.neighbors.KNeighborsClassifier model.n_neighbors=9
+  python train.py -m model=linear,lightgbm,catboost seed=0,1
+  python train.py model=lightgbm tune=optuna tune.trials=50
+  python train.py model=auto model.budget=30
+  python train.py outputs/RUN/config.yaml
+
+other settings: seed, metric, output_dir, jobs, name; see them all with --cfg."""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "settings",
+        nargs="*",
+        metavar="KEY=VALUE",
+        help="a group's choice or a setting; or a run's config.yaml",
+    )
+    parser.add_argument(
+        "-m", "--multirun", action="store_true", help="run each combination of comma-separated values"
+    )
+    parser.add_argument(
+        "-c", "--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop"
+    )
+    parser.add_argument(
+        "-cd", "--config-dir", "-cp", "--config-path", type=Path, action="append", default=[], metavar="DIR",
+        help="a folder of your own config files, beside ./conf",
+    )  # fmt: skip
+    parser.add_argument(
+        "-cn", "--config-name", metavar="NAME", help="start from NAME.yaml, a run's config in DIR"
+    )
+    lines = (f"{group + ':':12}{', '.join(choices_of(group))}" for group in GROUPS)
+    wrapped = (textwrap.fill(line, 100, initial_indent="  ", subsequent_indent=" " * 14) for line in lines)
+    parser.epilog = "groups:\n" + "\n".join(wrapped) + "\n\n" + _EXAMPLES
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from foldbook.tracking.recorder import recorder
+
+    if not arguments.cfg:
+        # It loads MLflow while this process loads the data.
+        recorder()
+    from foldbook.config.composing import compose, dump
+
+    files = [each for each in arguments.settings if each.endswith((".yaml", ".yml")) and Path(each).is_file()]
+    overrides = [each for each in arguments.settings if each not in files[:1]]
+    where = {
+        "config_dirs": arguments.config_dir,
+        "file": Path(files[0]) if files else _named_config(arguments),
+    }
+    if arguments.multirun:
+        from foldbook.workflows.grid import run_grid
+
+        run_grid(overrides, **where)
+        return
+    config = compose(overrides, **where)
+    if arguments.cfg:
+        print(dump(config), end="")
+        return
+    from foldbook.workflows.train import run_training
+
+    run_training(config)
+
+
+def _named_config(arguments: argparse.Namespace) -> Path | None:
+    """Hydra's way to name a run's config: --config-path FOLDER, with or without --config-name."""
+    name = (arguments.config_name or "config").removesuffix(".yaml") + ".yaml"
+    folder: Path = arguments.config_dir[0] if arguments.config_dir else Path()
+    of_a_run = arguments.config_dir and (folder / "metrics.json").exists()
+    return folder / name if arguments.config_name or of_a_run else None

@@ -1,0 +1,114 @@
+"""From overrides to a plain, resolved config."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import hydra
+import yaml
+from hydra.core.config_store import ConfigStore
+from hydra.errors import HydraException
+from omegaconf import OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from foldbook.config.locations import BUILT_IN, GROUPS, choices_of, search_path
+from foldbook.config.overrides import escaped, for_hydra, key_of
+from foldbook.core.errors import UserError
+from foldbook.core.formats import FORMAT_VERSION, require_readable
+from foldbook.core.settings import require_choice, require_known
+
+Config: TypeAlias = dict[str, Any]
+"""A run's settings as plain values. `choices` holds the name of the file that each group came from."""
+
+PRIMARY = "foldbook_run"
+
+
+def compose(
+    overrides: Sequence[str] = (), *, config_dirs: Sequence[Path] = (), file: Path | None = None
+) -> Config:
+    """The config for overrides such as `["model=catboost", "cv.folds=10"]`.
+
+    `file` is a run's config.yaml to start from, in place of the defaults.
+    """
+    for_composition = register(overrides, config_dirs=config_dirs, file=file)
+    try:
+        with hydra.initialize(config_path=None, version_base="1.3"):
+            composed = hydra.compose(PRIMARY, for_composition, return_hydra_config=True)
+        chosen = dict(composed.hydra.runtime.choices)
+        settings = OmegaConf.masked_copy(composed, [str(key) for key in composed if key != "hydra"])
+        config: Any = OmegaConf.to_container(settings, resolve=True, throw_on_missing=True)
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
+        cause = error.__cause__ or ""
+        raise UserError(
+            f"The settings do not compose: {error} {cause}".split("Config search path")[0].strip()
+        ) from error
+    require_known(config, _top_level_keys(), where="")
+    config["choices"] = config.get("choices", {}) | {
+        group: chosen[group] for group in GROUPS if chosen.get(group)
+    }
+    return dict(config)
+
+
+def register(
+    overrides: Sequence[str], *, config_dirs: Sequence[Path] = (), file: Path | None = None
+) -> list[str]:
+    """Store the primary config under PRIMARY, and return the overrides to apply to it."""
+    if missing := [folder for folder in config_dirs if not folder.is_dir()]:
+        raise UserError(f"There is no config folder {missing[0]}.")
+    translated = [for_hydra(override) for override in overrides]
+    keys = {key_of(override) for override in translated}
+    require_known((key.split(".")[0].split("/")[0] for key in keys), [*_top_level_keys(), "hydra"], where="")
+    groups = {key_of(each): each.partition("=")[2] for each in translated if key_of(each) in GROUPS}
+    for group, choice in groups.items():
+        if choice != "null" or group not in ("tune", "experiment"):
+            require_choice(choice.strip("'"), choices_of(group, config_dirs), setting=group)
+    if file is None:
+        primary: dict[str, Any] = {"defaults": ["config", "_self_"]}
+        translated = [*_implied_groups(keys), *translated]
+    else:
+        primary = {key: value for key, value in _stored(file).items() if key not in groups}
+        primary["defaults"] = ["_self_", *({group: None} for group in groups)]
+    primary["hydra"] = {"searchpath": [escaped(f"file://{folder}") for folder in search_path(config_dirs)]}
+    ConfigStore.instance().store(PRIMARY, primary)
+    return translated
+
+
+def _implied_groups(keys: set[str]) -> list[str]:
+    """A path means a table, and an estimator's class means none of the default model's parameters."""
+    implied = {"dataset.path": ("dataset", "table"), "model._target_": ("model", "sklearn")}
+    return [
+        f"{group}={name}"
+        for key, (group, name) in implied.items()
+        if key in keys and not {group, "experiment"} & keys
+    ]
+
+
+def _top_level_keys() -> list[str]:
+    declared = yaml.safe_load((BUILT_IN / "config.yaml").read_text(encoding="utf-8"))
+    return [*GROUPS, *(key for key in declared if key != "defaults"), "choices"]
+
+
+def _stored(file: Path) -> dict[str, Any]:
+    try:
+        stored = yaml.safe_load(file.read_text(encoding="utf-8"))
+    except (OSError, UnicodeError, yaml.YAMLError) as error:
+        raise UserError(f"Cannot read the config {file}: {error}") from error
+    if not isinstance(stored, dict) or "format_version" not in stored:
+        raise UserError(
+            f"{file} is not a run's config.yaml. Put a preset in conf/experiment/ and name it with experiment=."
+        )
+    require_readable(stored.pop("format_version"), what=str(file))
+    return dict(_with_text_escaped(stored))
+
+
+def _with_text_escaped(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _with_text_escaped(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_with_text_escaped(each) for each in value]
+    return escaped(value) if isinstance(value, str) else value
+
+
+def dump(config: Config) -> str:
+    """The text of a run's config.yaml."""
+    return yaml.safe_dump({"format_version": FORMAT_VERSION, **config}, allow_unicode=True, sort_keys=False)

@@ -1,0 +1,58 @@
+"""From settings to the objects that they describe."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, TypeVar
+
+from foldbook.core.errors import UserError, did_you_mean
+
+Built = TypeVar("Built")
+
+
+def locate(target: str, *, where: str) -> Any:
+    """The function or class with this dotted name."""
+    try:
+        return pkgutil.resolve_name(target)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise UserError(f"{where}._target_: cannot load '{target}' ({error}).") from error
+
+
+def require_known(keys: Iterable[str], known: Collection[str], *, where: str) -> None:
+    prefix = f"{where}." if where else ""
+    for key in keys:
+        if key not in known:
+            raise UserError(f"There is no setting '{prefix}{key}'. {did_you_mean(key, known, most=25)}")
+
+
+def call_with(function: Callable[..., Built], settings: Mapping[str, Any], *, where: str) -> Built:
+    """Call `function` with `settings` as keywords, naming any that it does not take."""
+    parameters = inspect.signature(function).parameters
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        require_known(settings, parameters, where=where)
+    return function(**settings)
+
+
+def instantiate(settings: Any, *, where: str) -> Any:
+    """Build each mapping that has a `_target_`, innermost first.
+
+    Hydra's own function would interpolate `${...}` in column names and hide our messages in its wrapper.
+    """
+    if isinstance(settings, list):
+        return [instantiate(item, where=where) for item in settings]
+    if not isinstance(settings, Mapping):
+        return settings
+    built = {key: instantiate(value, where=f"{where}.{key}") for key, value in settings.items()}
+    if "_target_" not in built:
+        return built
+    return call_with(locate(built.pop("_target_"), where=where), built, where=where)
+
+
+def require_whole(value: object, *, least: int, setting: str) -> None:
+    if isinstance(value, bool) or not isinstance(value, int) or value < least:
+        raise UserError(f"{setting} must be a whole number of at least {least}, not {value!r}.")
+
+
+def require_choice(value: object, choices: Collection[str], *, setting: str) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise UserError(f"{setting} cannot be '{value}'. {did_you_mean(str(value), choices)}")

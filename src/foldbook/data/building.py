@@ -1,0 +1,172 @@
+"""From a DataFrame and a few column names to a Dataset."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from foldbook.core.arrays import Mask
+from foldbook.core.dataset import Dataset, Reshape
+from foldbook.core.errors import UserError, some
+from foldbook.core.findings import Finding
+from foldbook.core.settings import require_choice
+from foldbook.core.task import Label
+from foldbook.data.cells import as_dates
+from foldbook.data.labels import as_labels
+from foldbook.data.ordering import follows
+from foldbook.data.roles import AUTO, Declared, assign_roles
+from foldbook.data.targets import read_targets
+from foldbook.data.units import codes_of, copy_codes, joined
+
+LEAST_ROWS = 5
+Names = str | Sequence[str] | None
+_BIRTH_DATE = re.compile(r"birth(?!s)|born|dob", re.IGNORECASE)
+
+
+def as_names(names: Names) -> list[str]:
+    listed = [] if names is None else [names] if isinstance(names, str | int | float) else names
+    return list(dict.fromkeys(map(str, listed)))
+
+
+def build_dataset(
+    frame: pd.DataFrame,
+    *,
+    target: Names = None,
+    task: str | None = None,
+    positive: Label | None = None,
+    group: str | None = AUTO,
+    time: str | None = AUTO,
+    fold: str | None = None,
+    horizon: str | None = None,
+    smiles: str | None = AUTO,
+    text: Names = None,
+    categories: Names = None,
+    drop: Names = None,
+    keep: Names = None,
+    copies: str = "together",
+    name: str = "table",
+    simulated: bool = False,
+    source: pd.DataFrame | None = None,
+    reshape: Reshape | None = None,
+    train_only: Mask | None = None,
+) -> Dataset:
+    """Give each column its role, and find the rows that belong together.
+
+    The options up to `copies` are the keys of `dataset=table`. Where `frame` was made from another table,
+    pass that as `source`; the index of `frame` then holds positions in it.
+    """
+    if source is None:
+        frame = source = frame.rename(columns=str).reset_index(drop=True)
+    if not as_names(target):
+        raise UserError(f"Set dataset.target to the column to predict: {some(frame.columns, most=20)}.")
+    require_choice(copies, ("together", "split"), setting="dataset.copies")
+    group, time, fold, smiles = (_column(value, frame) for value in (group, time, fold, smiles))
+    lists = (as_names(names) for names in (text, categories, drop, keep))
+    declared = Declared(
+        as_names(target), group, None if time == AUTO else time, fold, horizon, smiles, *lists
+    )
+    declared.check(list(frame.columns))
+    _require_rows(len(frame), "rows")
+
+    targets = read_targets(frame[list(declared.targets)], kind=task, positive=positive)
+    roles, notes = assign_roles(frame, declared)
+    frame = frame.copy(deep=False)
+    frame[list(declared.targets)] = targets.values
+    for column in [*roles.of_kind("category"), *as_names(roles.group)]:
+        if column != roles.group or not pd.api.types.is_numeric_dtype(frame[column]):
+            frame[column] = as_labels(frame[column])
+    if roles.time and not pd.api.types.is_numeric_dtype(frame[roles.time]):
+        frame[roles.time] = as_dates(frame[roles.time])
+        if roles.time in roles.features:
+            roles = replace(roles, features={**roles.features, roles.time: "date"})
+    data = Dataset(
+        frame,
+        source,
+        targets.task,
+        roles,
+        units=codes_of(frame[roles.group]) if roles.group else np.arange(len(frame)),
+        train_only=np.zeros(len(frame), dtype=bool) if train_only is None else np.asarray(train_only),
+        name=name,
+        simulated=simulated,
+        reshape=reshape,
+        notes=(*targets.notes, *notes),
+        findings=targets.findings,
+    )
+    data = _without_unlabelled(data)
+    data = _with_structures_together(data)
+    _require_rows(int(np.sum(~data.train_only)), "usable rows")
+    if copies == "together" and reshape is None:
+        data = _with_copies_together(data)
+    return _with_followed_date(data) if time == AUTO and not roles.group else data
+
+
+def _column(value: object, frame: pd.DataFrame) -> str | None:
+    declined = value is None or (str(value).lower() in ("none", "false") and value not in frame.columns)
+    return None if declined else str(value)
+
+
+def _require_rows(count: int, what: str) -> None:
+    if count < LEAST_ROWS:
+        raise UserError(f"The table has {count} {what}; at least {LEAST_ROWS} are needed to score a model.")
+
+
+def _leave_out(data: Dataset, unusable: Mask, *, code: str, why: str, columns: Sequence[str]) -> Dataset:
+    """Drop rows. Those of which nothing remains are reported; a horizon past the last visit is no loss."""
+    kept = data.take(np.flatnonzero(~unusable))
+    kept = replace(kept, units=codes_of(pd.Series(kept.units)))
+    lost = data.frame.index[unusable].difference(kept.frame.index)
+    if lost.empty:
+        return kept
+    message = f"{len(lost):,} rows are left out because {why} (rows {some(lost, most=20)}, counted from 0). "
+    finding = Finding(code, message + "Mend them in the file to use them.", tuple(columns))
+    return replace(kept, findings=(*data.findings, finding))
+
+
+def _without_unlabelled(data: Dataset) -> Dataset:
+    targets = data.task.targets
+    unlabelled = data.frame[list(targets)].isna().all(axis=1).to_numpy()
+    if not unlabelled.any():
+        return data
+    return _leave_out(data, unlabelled, code="rows_left_out", why="the target is missing", columns=targets)
+
+
+def _with_structures_together(data: Dataset) -> Dataset:
+    for column in data.roles.of_kind("smiles"):
+        from foldbook.data.molecules import structure_keys
+
+        keys = structure_keys(data.frame[column])
+        if keys.isna().all():
+            raise UserError(
+                f"'{column}' holds no valid SMILES. Set dataset.smiles to the right column, or to none."
+            )
+        data = replace(data, units=joined(data.units, codes_of(keys.fillna(data.frame[column]))))
+        why = f"the SMILES in '{column}' is empty or invalid"
+        data = _leave_out(data, keys.isna().to_numpy(), code="invalid_smiles", why=why, columns=[column])
+    return data
+
+
+def _with_copies_together(data: Dataset) -> Dataset:
+    codes = copy_codes(data.frame, data.roles.features, data.task.targets, grouped=bool(data.roles.group))
+    if codes is None:
+        return data
+    units = joined(data.units, codes)
+    if units.max() == data.units.max():
+        return data
+    note = (
+        f"{len(data) - codes.max() - 1:,} rows are copies of others, and each stays in one fold with its "
+        "original. To split them, set dataset.copies=split."
+    )
+    return replace(data, units=units, notes=(*data.notes, note))
+
+
+def _with_followed_date(data: Dataset) -> Dataset:
+    for column in data.roles.of_kind("date"):
+        dates = data.frame[column]
+        # A date of birth is an age, not the time of the observation.
+        if not _BIRTH_DATE.search(column) and dates.nunique() > 5 and follows(dates, data.y, data.task):
+            note = f"The target follows the date in '{column}', so it orders the rows in time. "
+            notes = (*data.notes, note + "To override this, set dataset.time=none.")
+            return replace(data, roles=replace(data.roles, time=column), notes=notes)
+    return data

@@ -1,0 +1,99 @@
+"""Supplying what a model cannot do for itself: imputing, scaling, one-hot flags, dense input."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from foldbook.core.arrays import Floats, Ints
+from foldbook.core.matrix import Feature, Inputs, Matrix, positions_of
+
+
+class Adapter:
+    """Fitted on the training rows of one encoder's matrix."""
+
+    def __init__(self, training: Matrix, inputs: Inputs) -> None:
+        features = training.features
+        self.inputs = inputs
+        self.numbers = positions_of("number", features)
+        self.categories = positions_of("category", features)
+        self.complete = np.setdiff1d(np.arange(len(features)), np.r_[self.numbers, self.categories])
+        self.features = (
+            *(features[position] for position in self.complete),
+            *self._fit_numbers(training),
+            *self._fit_categories(training),
+        )
+
+    def _fit_numbers(self, training: Matrix) -> list[Feature]:
+        values = _dense(training.values, self.numbers)
+        described = [training.features[position] for position in self.numbers]
+        gaps = np.isnan(values)
+        self.flagged = np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0) & (not self.inputs.missing))
+        self.medians = np.zeros(values.shape[1])
+        some_known = ~gaps.all(axis=0)
+        if not self.inputs.missing:
+            self.medians[some_known] = np.nanmedian(values[:, some_known], axis=0)
+        self.means, self.scales = np.zeros(values.shape[1]), np.ones(values.shape[1])
+        if not self.inputs.unscaled:
+            known = self._imputed(values)[:, some_known]
+            self.means[some_known] = np.nanmean(known, axis=0)
+            # A column that is constant in training tells the model nothing, whatever it holds later.
+            self.scales[:] = np.inf
+            varies = np.nanmax(known, axis=0) > np.nanmin(known, axis=0)
+            self.scales[some_known] = np.where(varies, np.nanstd(known, axis=0), np.inf)
+        flagged = (described[position] for position in self.flagged)
+        return [*described, *(Feature(f"{each.name} is missing", each.source, "flag") for each in flagged)]
+
+    def _fit_categories(self, training: Matrix) -> list[Feature]:
+        described = [training.features[position] for position in self.categories]
+        if self.inputs.categories:
+            return described
+        self.codes = [np.unique(column) for column in _coded(training.values, self.categories).T]
+        return [
+            Feature(f"{feature.name} = {_level_name(feature, code)}", feature.source, "flag")
+            for feature, codes in zip(described, self.codes, strict=True)
+            for code in codes
+        ]
+
+    def _imputed(self, values: Floats) -> Floats:
+        return values if self.inputs.missing else np.where(np.isnan(values), self.medians, values)
+
+    def transform(self, values: Any) -> list[Any]:
+        """Blocks of columns in the order of `features`."""
+        numbers = _dense(values, self.numbers)
+        imputed = self._imputed(numbers)
+        blocks = [
+            values if len(self.complete) == values.shape[1] else values[:, self.complete],
+            imputed if self.inputs.unscaled else (imputed - self.means) / self.scales,
+            np.isnan(numbers[:, self.flagged]),
+        ]
+        if self.inputs.categories:
+            blocks.append(_dense(values, self.categories))
+        else:
+            columns = _coded(values, self.categories).T
+            blocks += [column[:, None] == codes for column, codes in zip(columns, self.codes, strict=True)]
+        return [block for block in blocks if block.shape[1]]
+
+
+def side_by_side(blocks: list[Any], inputs: Inputs) -> Any:
+    """One matrix: sparse if some block is and the model takes that, otherwise dense."""
+    if inputs.sparse and any(sparse.issparse(block) for block in blocks):
+        return sparse.hstack([sparse.csr_matrix(block, dtype=float) for block in blocks], format="csr")
+    was_sparse = any(sparse.issparse(block) for block in blocks)
+    dense = [block.astype(np.float32).toarray() if sparse.issparse(block) else block for block in blocks]
+    return np.hstack(dense, dtype=np.float32 if was_sparse else float)
+
+
+def _dense(values: Any, positions: Ints) -> Floats:
+    chosen = values if len(positions) == values.shape[1] else values[:, positions]
+    return np.asarray(chosen.toarray() if sparse.issparse(chosen) else chosen, dtype=float)
+
+
+def _coded(values: Any, positions: Ints) -> Ints:
+    return np.nan_to_num(_dense(values, positions), nan=-1).astype(int)
+
+
+def _level_name(feature: Feature, code: int) -> str:
+    if code < 0:
+        return "missing or other"
+    return feature.levels[code] if feature.levels else str(code)

@@ -1,0 +1,100 @@
+"""The settings of the `features` group."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from foldbook.core.dataset import ColumnKind, Dataset, Roles
+from foldbook.core.errors import UserError, some
+from foldbook.core.matrix import Inputs, Matrix
+from foldbook.core.settings import require_whole
+from foldbook.core.task import Task
+from foldbook.data.kinds import kinds_of
+from foldbook.features.categories import CategoryEncoder
+from foldbook.features.encoding import Encoding
+from foldbook.features.plain import DateEncoder, NumberEncoder
+from foldbook.features.protocols import Derivation, Encoder, TargetScale
+
+_DECLARED_BY = {"smiles": "dataset.smiles", "text": "dataset.text"}
+
+
+@dataclass(frozen=True)
+class Features:
+    """Unfitted feature steps. An entry of `derive` or `encoders` that is None is switched off.
+
+    Attributes:
+        encoders: Take their columns in this order. Numbers, categories and dates that are left get the
+            standard encoders.
+        columns: The only columns of the table to use, beside the derived ones; None for all its features.
+        select: Keep this many features, those that go most with the target in the fold's training rows.
+        needs: A kind of column without which these features make no sense.
+    """
+
+    derive: Mapping[str, Derivation | None] = field(default_factory=dict)
+    encoders: Mapping[str, Encoder | None] = field(default_factory=dict)
+    target: TargetScale | None = None
+    columns: Sequence[str] | None = None
+    select: int | None = None
+    needs: ColumnKind | None = None
+
+    def __post_init__(self) -> None:
+        if self.select is not None:
+            require_whole(self.select, least=1, setting="features.select")
+
+    @property
+    def derivations(self) -> list[Derivation]:
+        return [step for step in self.derive.values() if step is not None]
+
+    def prepare(self, data: Dataset) -> Dataset:
+        """The data with its derived columns. Safe before splitting, and done only once."""
+        if data.derived is not None:
+            return data
+        if self.needs and not data.roles.of_kind(self.needs):
+            setting = _DECLARED_BY.get(self.needs, "it in the data set")
+            raise UserError(
+                f"These features need a {self.needs} column. Set {setting}, or use features=auto."
+            )
+        if self.target is not None and data.task.classifies:
+            raise UserError("These features rescale a quantity, but this task is classification.")
+        kinds = dict(data.roles.features)
+        if self.columns is not None:
+            if unknown := [name for name in self.columns if name not in kinds]:
+                raise UserError(
+                    f"features.columns: {some(unknown)} is not among the features: {some(kinds, most=12)}."
+                )
+            kinds = {name: kinds[name] for name in self.columns}
+        frame = with_derived(self.derivations, data.frame, data.source, data.task, data.roles)
+        added = frame.iloc[:, data.frame.shape[1] :]
+        roles = replace(data.roles, features=kinds | kinds_of(added))
+        return replace(data, frame=frame, roles=roles, derived=tuple(added.columns))
+
+    def claims(self, data: Dataset) -> list[tuple[Encoder, list[str]]]:
+        """Each encoder that has work, with its columns."""
+        free = list(data.roles.features)
+        claims = []
+        standard: list[Encoder] = [NumberEncoder(), CategoryEncoder(), DateEncoder()]
+        for encoder in [*self.encoders.values(), *standard]:
+            if encoder is not None and (columns := encoder.choose(data, free)):
+                claims.append((encoder, columns))
+                taken = set(columns)
+                free = [name for name in free if name not in taken]
+        return claims
+
+    def fit(self, data: Dataset, inputs: Inputs, *, seed: int) -> tuple[Encoding, Matrix]:
+        encoding = Encoding(inputs)
+        return encoding, encoding.fit_transform(data, self.claims(data), select=self.select, seed=seed)
+
+
+def with_derived(
+    derivations: Sequence[Derivation], frame: pd.DataFrame, source: pd.DataFrame, task: Task, roles: Roles
+) -> pd.DataFrame:
+    """`frame` with each derivation's columns after its own."""
+    for derive in derivations:
+        added = derive(frame, source, task, roles).set_axis(frame.index)
+        if clashes := list(added.columns.intersection(frame.columns)):
+            raise UserError(
+                f"The table's columns {some(clashes)} have the names of derived features. Rename them."
+            )
+        frame = pd.concat([frame, added], axis=1)
+    return frame

@@ -1,0 +1,70 @@
+"""The metrics by name."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from foldbook.core.errors import UserError, some
+from foldbook.core.settings import require_choice
+from foldbook.core.task import Task
+from foldbook.metrics import classification, regression
+from foldbook.metrics.estimate import Estimate, Scored
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`range` decides the scale on which an interval is symmetric; `top` bounds a loss from above."""
+
+    name: str
+    label: str
+    compute: Callable[[Scored], Estimate]
+    classifies: bool
+    higher_is_better: bool
+    range: Literal["share", "positive", "up_to_one", "any"]
+    top: float = float("inf")
+    needs_std: bool = False
+
+    def loss(self, value: float) -> float:
+        """The value turned so that lower is better."""
+        return -value if self.higher_is_better else value
+
+
+METRICS = {
+    metric.name: metric
+    for metric in (
+        Metric("auc", "AUC", classification.auc, True, True, "share"),
+        Metric(
+            "average_precision", "Average precision", classification.average_precision, True, True, "share"
+        ),
+        Metric("log_loss", "Log loss", classification.log_loss, True, False, "positive"),
+        Metric("brier", "Brier score", classification.brier, True, False, "positive", top=2),
+        Metric("accuracy", "Accuracy", classification.accuracy, True, True, "share"),
+        Metric("f1", "F1", classification.f1, True, True, "share"),
+        Metric("r2", "R²", regression.r2, False, True, "up_to_one"),
+        Metric("rmse", "RMSE", regression.rmse, False, False, "positive"),
+        Metric("mae", "MAE", regression.mae, False, False, "positive"),
+        Metric("smape", "SMAPE", regression.smape, False, False, "positive", top=200),
+        Metric("smape_plus1", "SMAPE+1", regression.smape_plus1, False, False, "positive", top=200),
+        Metric("coverage", "Coverage", regression.coverage, False, True, "share", needs_std=True),
+        Metric("nlpd", "NLPD", regression.nlpd, False, False, "any", needs_std=True),
+    )
+}
+
+
+def metrics_for(task: Task, *, has_std: bool) -> list[Metric]:
+    fitting = (metric for metric in METRICS.values() if metric.classifies == task.classifies)
+    return [metric for metric in fitting if has_std or not metric.needs_std]
+
+
+def default_metric(task: Task) -> str:
+    """R² ranks several targets, because it gives each the same weight whatever its unit."""
+    if task.classifies:
+        return "auc" if task.kind == "binary" else "log_loss"
+    return "rmse" if len(task.targets) == 1 else "r2"
+
+
+def require_metric(name: str, task: Task) -> None:
+    require_choice(name, METRICS, setting="metric")
+    if METRICS[name].classifies != task.classifies:
+        choices = some((metric.name for metric in metrics_for(task, has_std=False)), most=10)
+        raise UserError(f"metric={name} does not apply to a {task.kind} task. Choose from {choices}.")

@@ -1,0 +1,55 @@
+"""What a metric takes and gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldbook.core.arrays import Floats, Ints
+
+
+class Undefined(Exception):
+    """The metric does not exist for these rows; the message says why."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """One repeat's out-of-fold rows. For classes, `truth` and `prediction` hold codes."""
+
+    truth: Floats
+    prediction: Floats
+    fold: Ints
+    target: Ints
+    cluster: Ints
+    proba: Floats | None = None
+    std: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """A value, with each row's share of its sampling error (the infinitesimal jackknife).
+
+    The shares of independent rows, squared and summed, give the variance. The difference of two estimates
+    on the same rows has the difference of their shares.
+    """
+
+    value: float
+    influence: Floats
+    note: str | None = None
+
+
+def mean_of(losses: Floats) -> Estimate:
+    value = float(np.mean(losses))
+    return Estimate(value, (losses - value) / len(losses))
+
+
+def ratio_of(numerators: Floats, denominators: Floats) -> Estimate:
+    value = float(numerators.sum() / denominators.sum())
+    return Estimate(value, (numerators - value * denominators) / denominators.sum())
+
+
+def average(estimates: Sequence[Estimate]) -> Estimate:
+    """The mean of several estimates from the same rows."""
+    value = float(np.mean([estimate.value for estimate in estimates]))
+    influence = np.mean([estimate.influence for estimate in estimates], axis=0)
+    return Estimate(value, influence, next((estimate.note for estimate in estimates if estimate.note), None))

@@ -1,0 +1,62 @@
+"""What the boosters share: choosing the number of rounds without seeing the scored fold."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from foldbook.core.arrays import Floats, Split
+from foldbook.core.matrix import positions_of
+from foldbook.models.context import Context
+
+# Past this size the rows held out for stopping are not worth a second fit.
+_MOST_ROWS_TO_REFIT = 50_000
+
+
+class Booster(ABC):
+    """Stops early on inner splits, then fits all the training rows for that many rounds.
+
+    Without `patience`, or with too few rows to split, it fits `rounds` rounds.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        parameters: Mapping[str, Any],
+        *,
+        rounds: int,
+        patience: int | None,
+        splits: int,
+    ) -> None:
+        self.parameters = dict(parameters)
+        self.classifies = context.classifies
+        self.categories = positions_of("category", context.features).tolist()
+        self.rounds, self.patience = rounds, patience
+        self.splits = context.splits(splits) if patience else []
+
+    def fit(self, X: Any, y: Any) -> Self:
+        splits, self.splits = self.splits, []
+        if splits:
+            self.learning_curve_ = self._stop_early(X, y, splits)
+            if len(y) > _MOST_ROWS_TO_REFIT:
+                return self
+            # A quarter more rows bear a few more rounds.
+            best = int(np.argmin(self.learning_curve_["validation"])) + 1
+            self.rounds = min(self.rounds, round(1.15 * best))
+        self._fit_rounds(X, y)
+        return self
+
+    def predict_proba(self, X: Any) -> Floats:
+        scores = self.predict(X)
+        return np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
+
+    @abstractmethod
+    def _stop_early(self, X: Any, y: Any, splits: Sequence[Split]) -> dict[str, list[float]]:
+        """Keep the stopped model, and return the losses of each round, with those held out as `validation`."""
+
+    @abstractmethod
+    def _fit_rounds(self, X: Any, y: Any) -> None: ...
+
+    @abstractmethod
+    def predict(self, X: Any) -> Floats: ...

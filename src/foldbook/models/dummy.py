@@ -1,0 +1,29 @@
+"""The model that ignores the features."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from foldbook.core.arrays import Floats
+from foldbook.models.context import Context, takes
+
+
+class Constant:
+    """The training rows' class shares, or their mean."""
+
+    def __init__(self, *, classifies: bool) -> None:
+        self.classifies = classifies
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self.value = np.bincount(y) / len(y) if self.classifies else np.mean(y, axis=0)
+        return self
+
+    def predict(self, X: Any) -> Floats:
+        return np.full((X.shape[0], *np.shape(self.value)), self.value)
+
+    predict_proba = predict
+
+
+@takes(missing=True, categories=True, sparse=True, unscaled=True)
+def dummy(context: Context) -> Constant:
+    return Constant(classifies=context.classifies)

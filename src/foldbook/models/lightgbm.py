@@ -1,0 +1,79 @@
+"""LightGBM."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import lightgbm as lgb
+import numpy as np
+
+from foldbook.core.arrays import Floats, Split
+from foldbook.models.boosting import Booster
+from foldbook.models.context import Context, takes
+
+
+@cache
+def _main_names() -> dict[str, str]:
+    """Each parameter's every alias, with its main name. LightGBM itself ignores a misspelt one."""
+    aliases = lgb.basic._ConfigAliases._get_all_param_aliases()
+    return {alias: name for name, its_aliases in aliases.items() for alias in its_aliases}
+
+
+class LightGBM(Booster):
+    def _table(self, X: Any, y: Any) -> Any:
+        return lgb.Dataset(X, y, categorical_feature=self.categories, params=self.parameters)
+
+    def _stop_early(self, X: Any, y: Any, splits: Sequence[Split]) -> dict[str, list[float]]:
+        stop = lgb.early_stopping(self.patience, first_metric_only=True, verbose=False)
+        table = self._table(X, y)
+        history = lgb.cv(
+            self.parameters, table, self.rounds, folds=splits, callbacks=[stop], return_cvbooster=True
+        )
+        self.booster = history.pop("cvbooster").boosters[0]
+        return {"validation": next(iter(history.values()))}
+
+    def _fit_rounds(self, X: Any, y: Any) -> None:
+        self.booster = lgb.train(self.parameters, self._table(X, y), self.rounds)
+
+    def predict(self, X: Any) -> Floats:
+        return np.asarray(self.booster.predict(X, num_threads=self.parameters["num_threads"]))
+
+
+@takes(missing=True, categories=True, sparse=True, unscaled=True, passes_on=lambda kind: _main_names())
+def lightgbm(context: Context, *, patience: int | None = 40, **parameters: Any) -> LightGBM:
+    """Takes any of LightGBM's parameters. One that is None follows the size of the data."""
+    rows = context.rows
+    small = rows < 2000
+    defaults = {
+        "objective": {"binary": "binary", "multiclass": "multiclass", "regression": "regression"}[
+            context.kind
+        ],
+        "num_class": context.outputs if context.kind == "multiclass" else 1,
+        "num_iterations": 2000,
+        "learning_rate": 0.05 if rows < 50_000 else 0.1,
+        "num_leaves": int(np.clip(np.sqrt(rows) / 2.5, 6, 96)),
+        "min_data_in_leaf": int(np.clip(rows // 40, 2, 20)),
+        "min_data_in_bin": 3 if rows > 100 else 1,
+        "feature_fraction": 0.7
+        if len(context.features) < 20
+        else 0.4
+        if len(context.features) < 500
+        else 0.15,
+        "bagging_fraction": 0.8 if rows > 20 else 1.0,
+        "bagging_freq": 1,
+        "lambda_l2": 1.0,
+        "max_bin": 63 if small else 255,
+        "extra_trees": small,
+        "min_data_per_group": int(np.clip(rows // 40, 2, 100)),
+        "seed": context.seed,
+        "num_threads": context.threads,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbosity": -1,
+    }
+    chosen = defaults | {
+        _main_names()[name]: value for name, value in parameters.items() if value is not None
+    }
+    rounds = chosen.pop("num_iterations")
+    patience = chosen.pop("early_stopping_round", patience)
+    return LightGBM(context, chosen, rounds=rounds, patience=patience, splits=3 if small else 1)

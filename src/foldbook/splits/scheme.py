@@ -1,0 +1,57 @@
+"""The settings of the `cv` group."""
+
+from dataclasses import dataclass
+
+from foldbook.core.errors import UserError
+from foldbook.core.settings import require_choice, require_whole
+
+SHUFFLED = ("kfold", "stratified", "group", "stratified_group", "scaffold")
+KINDS = ("auto", *SHUFFLED, "forward", "holdout", "leave_one_out", "given")
+PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """How to split.
+
+    Attributes:
+        test_size, train_size: For a holdout, a share of the rows or their number.
+        period: For forward folds, score each of the last `folds` calendar periods.
+        protocol: Repeat a published split row for row, ignoring groups and copies: `sklearn` for its
+            shuffled KFold, StratifiedKFold or train_test_split, `numpy` for the last rows of a permutation.
+    """
+
+    kind: str = "auto"
+    folds: int = 5
+    repeats: int = 1
+    test_size: float | None = None
+    train_size: float | None = None
+    period: str | None = None
+    protocol: str | None = None
+
+    def __post_init__(self) -> None:
+        require_choice(self.kind, KINDS, setting="cv.kind")
+        require_whole(self.folds, least=1 if self.kind == "forward" else 2, setting="cv.folds")
+        require_whole(self.repeats, least=1, setting="cv.repeats")
+        for name in ("test_size", "train_size"):
+            size = getattr(self, name)
+            if size is not None and (not isinstance(size, int | float) or size <= 0):
+                raise UserError(f"cv.{name} must be a share between 0 and 1, or a number of rows.")
+            if size is not None and self.kind != "holdout":
+                raise UserError(f"cv.{name} goes with cv=holdout.")
+        if self.period is not None:
+            require_choice(self.period, PERIODS, setting="cv.period")
+            if self.kind != "forward":
+                raise UserError("cv.period goes with cv=forward.")
+        if self.protocol is not None:
+            protocols = ("sklearn", "numpy") if self.kind == "holdout" else ("sklearn",)
+            require_choice(self.protocol, protocols, setting="cv.protocol")
+            if self.kind not in ("kfold", "stratified", "holdout"):
+                raise UserError("cv.protocol goes with cv=kfold, cv=stratified or cv=holdout.")
+
+    def test_rows(self, rows: int) -> float:
+        """How many of `rows` a holdout scores."""
+        if self.test_size is None and self.train_size is not None:
+            return rows - (self.train_size * rows if self.train_size < 1 else self.train_size)
+        size = self.test_size or 0.2
+        return size * rows if size < 1 else size

@@ -1,0 +1,78 @@
+"""Making and mending a local SQLite store, so that crashes, crowds and moves leave it usable."""
+
+import os
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+DEFAULT_URI = "sqlite:///mlflow.db"
+ARTIFACTS = "mlruns"
+HOME_TAG = "foldbook.home"
+
+
+def tracking_uri() -> str:
+    return os.environ.get("MLFLOW_TRACKING_URI") or DEFAULT_URI
+
+
+def database_file(uri: str) -> Path | None:
+    return Path(uri.removeprefix("sqlite:///")).absolute() if uri.startswith("sqlite:///") else None
+
+
+@contextmanager
+def exclusive(uri: str) -> Iterator[None]:
+    """Keep other foldbook processes from setting up the same local store meanwhile."""
+    if (file := database_file(uri)) is None:
+        yield
+        return
+    with FileLock(f"{file}.lock"):
+        yield
+
+
+def prepare(uri: str) -> None:
+    file = database_file(uri)
+    if file is None:
+        return
+    with exclusive(uri):
+        if not file.exists() or not file.stat().st_size:
+            _create(file)
+        _follow_move(file)
+
+
+def _create(file: Path) -> None:
+    """An interrupted first migration breaks a database for good, so it runs on a temporary one."""
+    from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+    # Each of the hundreds of steps waits for the disk, which the finished file needs to do only once.
+    with tempfile.TemporaryDirectory() as scratch:
+        draft, arriving = Path(scratch, "mlflow.db"), Path(f"{file}.new")
+        SqlAlchemyStore(f"sqlite:///{draft}", f"./{ARTIFACTS}").engine.dispose()
+        arriving.write_bytes(draft.read_bytes())
+    arriving.replace(file)
+
+
+def _follow_move(file: Path) -> None:
+    """MLflow stores absolute paths to artifacts. Point those under the folder's old place at its new one."""
+    home = str(file.parent)
+    with closing(sqlite3.connect(file, timeout=60)) as database, database:
+        moved = database.execute(
+            "SELECT experiment_id, value FROM experiment_tags WHERE key = ? AND value != ?", (HOME_TAG, home)
+        )
+        for experiment, old in moved.fetchall():
+            for table, column in (("experiments", "artifact_location"), ("runs", "artifact_uri")):
+                database.execute(
+                    f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                    f"WHERE experiment_id = :experiment AND substr({column}, 1, length(:old)) = :old",
+                    {
+                        "old": f"{Path(old).as_uri()}/",
+                        "new": f"{file.parent.as_uri()}/",
+                        "experiment": experiment,
+                    },
+                )
+            database.execute(
+                "UPDATE experiment_tags SET value = ? WHERE key = ? AND experiment_id = ?",
+                (home, HOME_TAG, experiment),
+            )

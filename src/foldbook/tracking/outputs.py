@@ -1,0 +1,62 @@
+"""Putting a run's files in place, without overwriting anything."""
+
+import itertools
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from foldbook.core.errors import UserError
+from foldbook.tracking.stored import MODEL, SUMMARY
+
+DEFAULT_FOLDER = "outputs"
+
+
+@contextmanager
+def staging(output_dir: str | None) -> Iterator[Path]:
+    """A hidden folder to write into, on the same disk as the run's final one."""
+    parent = Path(output_dir or DEFAULT_FOLDER).expanduser()
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=parent))
+    except OSError as error:
+        raise UserError(
+            f"Cannot write to {parent}: {error.strerror}. Set output_dir to another folder."
+        ) from error
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def publish(staged: Path, *, name: str, in_place: bool) -> list[Path]:
+    """Move the staged files up into their parent (`in_place`, if it has none of them) or into a new folder there.
+
+    metrics.json goes last, because it marks a run as whole. Returns the new paths in that order.
+    """
+    names = sorted(
+        (path.name for path in staged.iterdir()), key=lambda each: (each == SUMMARY, each != MODEL)
+    )
+    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_" + re.sub(r"[^\w.=-]+", "_", name)[:60]
+    fresh = (staged.parent / (stem if number == 1 else f"{stem}_{number}") for number in itertools.count(1))
+    for folder in itertools.chain([staged.parent] if in_place else [], fresh):
+        if not any((folder / each).exists() for each in names) and _claim(staged, folder):
+            break
+    for each in names[1:]:
+        (staged / each).rename(folder / each)
+    return [folder / each for each in names]
+
+
+def _claim(staged: Path, folder: Path) -> bool:
+    """Of two runs that move their model to one place, only one succeeds."""
+    folder.mkdir(exist_ok=True)
+    try:
+        (staged / MODEL).rename(folder / MODEL)
+    except OSError:
+        if not (folder / MODEL).exists():
+            raise
+        return False
+    return True

@@ -1,0 +1,41 @@
+"""What `mlflow.pyfunc.load_model` and `mlflow models serve` call. Stored models name this module."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from foldbook.training.predictor import Predictor
+from foldbook.training.storage import load_predictor
+
+
+class Served:
+    def __init__(self, predictor: Predictor) -> None:
+        self.predictor = predictor
+
+    def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
+        """Takes a table, or `{"rows": table, NAME: side table, ...}` for a model that joins several."""
+        if (
+            isinstance(model_input, dict)
+            and "rows" in model_input
+            and self.predictor.schema.reshape is not None
+        ):
+            tables = {name: _table(table) for name, table in model_input.items()}
+            return self.predictor.predict(tables.pop("rows"), tables)
+        return self.predictor.predict(_table(model_input))
+
+    def get_raw_model(self) -> Predictor:
+        return self.predictor
+
+
+def _table(given: Any) -> pd.DataFrame:
+    # The server hands JSON records over as an array of dicts.
+    return (
+        given
+        if isinstance(given, pd.DataFrame)
+        else pd.DataFrame(given if isinstance(given, dict) else list(given))
+    )
+
+
+def _load_pyfunc(path: str) -> Served:
+    return Served(load_predictor(Path(path)))

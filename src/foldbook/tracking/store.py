@@ -1,0 +1,179 @@
+"""Writing runs to MLflow."""
+
+import itertools
+import math
+import re
+import socket
+import subprocess
+import time
+import uuid
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import psutil
+from mlflow import MlflowClient
+from mlflow.entities import Metric, Param, RunTag
+from mlflow.exceptions import MlflowException
+
+from foldbook.core.versions import library_versions
+from foldbook.tracking import database
+
+PROCESS_TAG = "foldbook.process"
+_LONGEST_VALUE = 5000
+
+
+class Store:
+    """The runs of the process `owner`. Runs that it leaves open are closed by `abandon` or by a later run."""
+
+    def __init__(self, uri: str, *, owner: int) -> None:
+        self.uri = uri
+        self.process = _identity(owner)
+        self.open_runs: set[str] = set()
+        self.experiments: dict[str, str] = {}
+
+    @cached_property
+    def client(self) -> Any:
+        database.prepare(self.uri)
+        client = MlflowClient(self.uri)
+        _close_dead_runs(client)
+        return client
+
+    def start_run(
+        self,
+        *,
+        experiment: str,
+        name: str,
+        params: Mapping[str, Any],
+        tags: Mapping[str, Any],
+        parent: str | None = None,
+    ) -> str:
+        origin = self._provenance if parent is None else {"mlflow.parentRunId": parent}
+        every_tag = {**origin, **tags, PROCESS_TAG: self.process}
+        run = self.client.create_run(
+            self._experiment(experiment), run_name=name[:200], tags=_as_text(every_tag)
+        )
+        run_id: str = run.info.run_id
+        self.open_runs.add(run_id)
+        self.log(run_id, params=params)
+        return run_id
+
+    def log(
+        self,
+        run_id: str,
+        *,
+        metrics: Mapping[str, float | Sequence[float | None] | None] | None = None,
+        params: Mapping[str, Any] | None = None,
+        tags: Mapping[str, Any] | None = None,
+    ) -> None:
+        """A metric that is a sequence is logged step by step. What is missing or infinite is left out."""
+        now = int(time.time() * 1000)
+        series = (value if isinstance(value, Sequence) else [value] for value in (metrics or {}).values())
+        self.client.log_batch(
+            run_id,
+            metrics=[
+                Metric(key, value, now, step)
+                for key, values in zip(_valid_keys(metrics or {}), series, strict=True)
+                for step, value in enumerate(values)
+                if value is not None and math.isfinite(value)
+            ],
+            params=[Param(*pair) for pair in _as_text(params or {}).items()],
+            tags=[RunTag(*pair) for pair in _as_text(tags or {}).items()],
+        )
+
+    def upload(self, run_id: str, paths: Sequence[Path]) -> None:
+        """Files and folders, in this order."""
+        for path in paths:
+            self.client.log_artifact(run_id, str(path))
+
+    def end_run(self, run_id: str, status: str = "FINISHED") -> None:
+        self.client.set_terminated(run_id, status)
+        self.open_runs.discard(run_id)
+
+    def abandon(self) -> None:
+        for run_id in list(self.open_runs):
+            with suppress(MlflowException):
+                self.end_run(run_id, "KILLED")
+
+    def _experiment(self, name: str) -> str:
+        if name not in self.experiments:
+            client = self.client
+            with database.exclusive(self.uri):
+                # The name of a deleted experiment stays taken, and restoring it would undo the user's choice.
+                for attempt in itertools.count(1):
+                    found = _find_or_create(client, name if attempt == 1 else f"{name} ({attempt})", self.uri)
+                    if found.lifecycle_stage == "active":
+                        break
+            self.experiments[name] = found.experiment_id
+        return self.experiments[name]
+
+    @cached_property
+    def _provenance(self) -> dict[str, str]:
+        tags = {f"version.{name}": version for name, version in library_versions().items()}
+        # The project's commit, or else that of the checkout which foldbook runs from.
+        for folder in (Path.cwd(), Path(__file__).parent):
+            with suppress(OSError, subprocess.CalledProcessError):
+                commit = subprocess.run(
+                    ["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, check=True
+                )
+                return tags | {"mlflow.source.git.commit": commit.stdout.strip()}
+        return tags
+
+
+def _find_or_create(client: Any, name: str, uri: str) -> Any:
+    if (found := client.get_experiment_by_name(name)) is not None:
+        return found
+    tags = {"mlflow.experimentKind": "custom_model_development"}
+    location = None
+    if (file := database.database_file(uri)) is not None:
+        tags[database.HOME_TAG] = str(file.parent)
+        location = (file.parent / database.ARTIFACTS / uuid.uuid4().hex[:8]).as_uri()
+    try:
+        return client.get_experiment(client.create_experiment(name, location, tags))
+    except MlflowException:
+        # On a server, another run may have got there first.
+        if (found := client.get_experiment_by_name(name)) is None:
+            raise
+        return found
+
+
+def _identity(pid: int) -> str:
+    """With the start time, because the system reuses process ids."""
+    try:
+        process = psutil.Process(pid)
+        started = (
+            "dead"
+            if process.status() == psutil.STATUS_ZOMBIE
+            else f"{process.create_time() - psutil.boot_time():.0f}"
+        )
+    except psutil.NoSuchProcess:
+        started = "dead"
+    return f"{socket.gethostname()} {pid} {started}"
+
+
+def _close_dead_runs(client: Any) -> None:
+    experiments = [experiment.experiment_id for experiment in client.search_experiments()]
+    for run in client.search_runs(experiments, "attributes.status = 'RUNNING'"):
+        process = run.data.tags.get(PROCESS_TAG, "")
+        if process.startswith(f"{socket.gethostname()} "):
+            now = _identity(int(process.split()[-2]))
+            if now != process or now.endswith("dead"):
+                client.set_terminated(run.info.run_id, "KILLED")
+
+
+def _valid_keys(keys: Iterable[str]) -> list[str]:
+    """One key that MLflow rejects would lose the whole batch."""
+    valid: dict[str, None] = {}
+    for key in keys:
+        stem = re.sub(r"[^\w. -]", "_", key)[:240].strip(".") or "_"
+        numbered = (stem if number == 1 else f"{stem} {number}" for number in itertools.count(1))
+        valid[next(name for name in numbered if name not in valid)] = None
+    return list(valid)
+
+
+def _as_text(values: Mapping[str, Any]) -> dict[str, str]:
+    return dict(
+        zip(_valid_keys(values), (str(value)[:_LONGEST_VALUE] for value in values.values()), strict=True)
+    )

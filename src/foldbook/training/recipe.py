@@ -1,0 +1,89 @@
+"""The one fit function."""
+
+import copy
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from foldbook.core.arrays import Floats
+from foldbook.core.dataset import Dataset
+from foldbook.core.errors import UserError
+from foldbook.core.matrix import Matrix
+from foldbook.features.encoding import Encoding
+from foldbook.features.protocols import TargetScale
+from foldbook.features.spec import Features
+from foldbook.metrics import default_metric
+from foldbook.models.spec import Model
+from foldbook.training.heads import fit_heads
+from foldbook.training.postprocess import Postprocess
+from foldbook.training.predictor import Predictor, Steps
+from foldbook.training.schema import Schema
+
+
+class Learner(Protocol):
+    """Whatever can be cross-validated, such as a `Recipe` or a search over recipes."""
+
+    def prepare(self, data: Dataset) -> Dataset:
+        """The data with its derived columns. Safe before splitting."""
+
+    def fit(self, data: Dataset, *, threads: int = 1) -> Predictor: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """Training rows as a model takes them. Recipes that differ only in the model's parameters can share it."""
+
+    data: Dataset
+    encoding: Encoding
+    matrix: Matrix
+    scale: TargetScale | None
+    y: Floats
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Unfitted features, model and post-processing. `metric` is the one to optimise; None for the task's."""
+
+    features: Features
+    model: Model
+    postprocess: Postprocess = field(default_factory=Postprocess)
+    metric: str | None = None
+    seed: int = 0
+
+    def prepare(self, data: Dataset) -> Dataset:
+        return self.features.prepare(data)
+
+    def check(self, data: Dataset) -> None:
+        """Refuse, before any fit, a combination that cannot work."""
+        self.postprocess.check(data.task)
+        self.model.check(data.task, len(data))
+        if self.features.columns is None and not self.features.claims(self.prepare(data)):
+            raise UserError(
+                "No column is left to learn from. Check dataset.drop, or list a column in dataset.keep."
+            )
+
+    def fit(self, data: Dataset, *, threads: int = 1) -> Predictor:
+        """Learn from these rows, and from nothing else."""
+        return self.fit_encoded(self.encode(data), threads=threads)
+
+    def encode(self, data: Dataset) -> Encoded:
+        data = self.prepare(data)
+        encoding, matrix = self.features.fit(data, self.model.capabilities.inputs, seed=self.seed)
+        scale = copy.deepcopy(self.features.target)
+        return Encoded(data, encoding, matrix, scale, data.y if scale is None else scale.fit_transform(data))
+
+    def fit_encoded(self, encoded: Encoded, *, threads: int = 1) -> Predictor:
+        data = encoded.data
+        metric = self.metric or default_metric(data.task)
+        try:
+            heads = fit_heads(
+                self.model, encoded.matrix, encoded.y, data, metric=metric, seed=self.seed, threads=threads
+            )
+        except UserError:
+            raise
+        except Exception as error:
+            # Libraries check the values of their parameters only when they fit.
+            raise UserError(
+                f"The model could not be fitted; check its settings. {type(error).__name__}: {error}"
+            ) from error
+        schema = Schema.of(data, self.features.derivations, encoded.encoding.columns)
+        return Predictor(schema, Steps(data.task, encoded.encoding, heads, encoded.scale, self.postprocess))
