@@ -31,9 +31,7 @@ def build_recipe(config: Mapping[str, Any]) -> Recipe:
     """The recipe of `features`, `model`, `postprocess`, `metric` and `seed`."""
     model = config["model"]
     if not model.get("_target_"):
-        raise UserError(
-            "Set model._target_ to an estimator's class, such as sklearn.ensemble.ExtraTreesClassifier."
-        )
+        raise UserError("Set model._target_ to an estimator's class, such as sklearn.ensemble.ExtraTreesClassifier.")
     return Recipe(
         call_with(Features, instantiate(config["features"], where="features"), where="features"),
         Model(
@@ -55,10 +53,7 @@ def build_baseline(config: Mapping[str, Any]) -> Recipe:
 def with_absolute_paths(settings: Any, *, is_path: bool = False) -> Any:
     """The settings with each `path` that names a file made absolute, so that they work from any folder."""
     if isinstance(settings, Mapping):
-        return {
-            key: with_absolute_paths(value, is_path=is_path or key == "path")
-            for key, value in settings.items()
-        }
+        return {key: with_absolute_paths(value, is_path=is_path or key == "path") for key, value in settings.items()}
     if isinstance(settings, list):
         return [with_absolute_paths(value, is_path=is_path) for value in settings]
     if is_path and isinstance(settings, str) and Path(settings).is_file():

@@ -23,9 +23,7 @@ Config: TypeAlias = dict[str, Any]
 PRIMARY = "foldbook_run"
 
 
-def compose(
-    overrides: Sequence[str] = (), *, config_dirs: Sequence[Path] = (), file: Path | None = None
-) -> Config:
+def compose(overrides: Sequence[str] = (), *, config_dirs: Sequence[Path] = (), file: Path | None = None) -> Config:
     """The config for overrides such as `["model=catboost", "cv.folds=10"]`.
 
     `file` is a run's config.yaml to start from, in place of the defaults.
@@ -43,15 +41,16 @@ def compose(
             f"The settings do not compose: {error} {cause}".split("Config search path")[0].strip()
         ) from error
     require_known(config, _top_level_keys(), where="")
-    config["choices"] = config.get("choices", {}) | {
-        group: chosen[group] for group in GROUPS if chosen.get(group)
-    }
+    # A kind of data set, such as a cohort, names the features that `auto` means for it.
+    suited = config["dataset"].pop("auto_features", None)
+    if suited and chosen.get("features") == "auto":
+        others = [override for override in overrides if key_of(override) != "features"]
+        return compose([f"features={suited}", *others], config_dirs=config_dirs, file=file)
+    config["choices"] = config.get("choices", {}) | {group: chosen[group] for group in GROUPS if chosen.get(group)}
     return dict(config)
 
 
-def register(
-    overrides: Sequence[str], *, config_dirs: Sequence[Path] = (), file: Path | None = None
-) -> list[str]:
+def register(overrides: Sequence[str], *, config_dirs: Sequence[Path] = (), file: Path | None = None) -> list[str]:
     """Store the primary config under PRIMARY, and return the overrides to apply to it."""
     if missing := [folder for folder in config_dirs if not folder.is_dir()]:
         raise UserError(f"There is no config folder {missing[0]}.")
@@ -77,9 +76,7 @@ def _implied_groups(keys: set[str]) -> list[str]:
     """A path means a table, and an estimator's class means none of the default model's parameters."""
     implied = {"dataset.path": ("dataset", "table"), "model._target_": ("model", "sklearn")}
     return [
-        f"{group}={name}"
-        for key, (group, name) in implied.items()
-        if key in keys and not {group, "experiment"} & keys
+        f"{group}={name}" for key, (group, name) in implied.items() if key in keys and not {group, "experiment"} & keys
     ]
 
 

@@ -33,9 +33,7 @@ class Roles:
 class Reshape(Protocol):
     """Turns raw tables into modelling rows, alike in training and in prediction. It is saved with a model."""
 
-    def __call__(
-        self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def __call__(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
         """`rows` joined with the named side `tables`, and the modelling rows made from that.
 
         The second table's index holds positions in the first, repeated where a row is expanded.

@@ -49,6 +49,4 @@ def varies(values: Any) -> bool:
     if not isinstance(values, np.ndarray):
         return bool(values.nnz)
     head = values[:100]
-    return any(
-        bool(((rows != rows[0]) & ~(np.isnan(rows) & np.isnan(rows[0]))).any()) for rows in (head, values)
-    )
+    return any(bool(((rows != rows[0]) & ~(np.isnan(rows) & np.isnan(rows[0]))).any()) for rows in (head, values))

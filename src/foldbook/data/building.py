@@ -64,9 +64,7 @@ def build_dataset(
     require_choice(copies, ("together", "split"), setting="dataset.copies")
     group, time, fold, smiles = (_column(value, frame) for value in (group, time, fold, smiles))
     lists = (as_names(names) for names in (text, categories, drop, keep))
-    declared = Declared(
-        as_names(target), group, None if time == AUTO else time, fold, horizon, smiles, *lists
-    )
+    declared = Declared(as_names(target), group, None if time == AUTO else time, fold, horizon, smiles, *lists)
     declared.check(list(frame.columns))
     _require_rows(len(frame), "rows")
 
@@ -138,9 +136,7 @@ def _with_structures_together(data: Dataset) -> Dataset:
 
         keys = structure_keys(data.frame[column])
         if keys.isna().all():
-            raise UserError(
-                f"'{column}' holds no valid SMILES. Set dataset.smiles to the right column, or to none."
-            )
+            raise UserError(f"'{column}' holds no valid SMILES. Set dataset.smiles to the right column, or to none.")
         data = replace(data, units=joined(data.units, codes_of(keys.fillna(data.frame[column]))))
         why = f"the SMILES in '{column}' is empty or invalid"
         data = _leave_out(data, keys.isna().to_numpy(), code="invalid_smiles", why=why, columns=[column])

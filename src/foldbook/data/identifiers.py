@@ -30,9 +30,7 @@ _OPTION_WORDS = {
     "level",
     "visit",
 }
-_INDEX_NAME = re.compile(
-    r"unnamed\d*|index|idx|level0|row(?:names?|number|num|no|id)?|no|nr|sn|sno|serial(?:no)?|#"
-)
+_INDEX_NAME = re.compile(r"unnamed\d*|index|idx|level0|row(?:names?|number|num|no|id)?|no|nr|sn|sno|serial(?:no)?|#")
 _CODE = r"[^\W\d]+[\s_#-]*\d[\w-]*"
 
 
@@ -45,9 +43,7 @@ def named_as_id(name: str) -> bool:
     joined = "".join(words)
     if not words:
         return False
-    return bool(
-        {words[0], words[-1]} & _ID_WORDS or joined in _SUBJECT_CODES or _SUBJECT_ID.fullmatch(joined)
-    )
+    return bool({words[0], words[-1]} & _ID_WORDS or joined in _SUBJECT_CODES or _SUBJECT_ID.fullmatch(joined))
 
 
 def find_subject(frame: pd.DataFrame, kinds: Mapping[str, ColumnKind]) -> str | None:

@@ -37,9 +37,7 @@ class Declared:
             names = [] if value in (None, AUTO) else [value] if isinstance(value, str) else value
             require_columns(names, columns, setting=f"dataset.{setting}")
             if clash := [name for name in names if name in self.targets]:
-                raise UserError(
-                    f"dataset.{setting}: '{clash[0]}' is the target, so it can have no other role."
-                )
+                raise UserError(f"dataset.{setting}: '{clash[0]}' is the target, so it can have no other role.")
 
 
 def assign_roles(frame: pd.DataFrame, declared: Declared) -> tuple[Roles, list[str]]:

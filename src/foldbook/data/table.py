@@ -55,14 +55,10 @@ def load_table(
 def _stacked(parts: Mapping[str, pd.DataFrame], source_column: str) -> pd.DataFrame:
     columns = next(iter(parts.values())).columns
     if source_column in columns:
-        raise UserError(
-            f"The files have a column '{source_column}'. Set dataset.source_column to a new name."
-        )
+        raise UserError(f"The files have a column '{source_column}'. Set dataset.source_column to a new name.")
     for label, part in parts.items():
         if differing := list(columns.symmetric_difference(part.columns)):
             raise UserError(
                 f"dataset.path: the columns of '{label}' differ from the first file's in {some(differing)}."
             )
-    return pd.concat(
-        [part.assign(**{source_column: label}) for label, part in parts.items()], ignore_index=True
-    )
+    return pd.concat([part.assign(**{source_column: label}) for label, part in parts.items()], ignore_index=True)

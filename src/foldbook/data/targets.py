@@ -65,9 +65,7 @@ def read_targets(columns: pd.DataFrame, *, kind: str | None, positive: Label | N
         if values.isna().all():
             raise UserError(f"The target '{name}' has no values.")
         if pd.api.types.is_datetime64_any_dtype(values):
-            raise UserError(
-                f"The target '{name}' holds dates. Give it as a number, such as days from a start."
-            )
+            raise UserError(f"The target '{name}' holds dates. Give it as a number, such as days from a start.")
     if columns.shape[1] > 1:
         if kind not in (None, "regression"):
             raise UserError("Several targets work for regression only. Classify one target in each run.")
@@ -97,9 +95,7 @@ def _quantities(columns: pd.DataFrame, *, guessed: bool) -> Targets:
     values = columns.apply(as_numbers).astype(float).replace([np.inf, -np.inf], np.nan)
     distinct = values.nunique()
     if (distinct < 2).all():
-        raise UserError(
-            f"The target '{distinct.index[0]}' has one value only, so there is nothing to predict."
-        )
+        raise UserError(f"The target '{distinct.index[0]}' has one value only, so there is nothing to predict.")
     notes: tuple[str, ...] = ()
     if guessed and distinct.iloc[0] <= 12 and 2 * distinct.iloc[0] <= len(values):
         notes = (f"'{distinct.index[0]}' is taken as a quantity. For classes, set dataset.task=multiclass.",)

@@ -54,9 +54,7 @@ def _some_column_is_unique(frame: pd.DataFrame, features: Mapping[str, ColumnKin
     return any(frame[name].is_unique for name in list(features)[:3])
 
 
-def _log_combinations(
-    frame: pd.DataFrame, features: Mapping[str, ColumnKind], targets: Sequence[str]
-) -> float:
+def _log_combinations(frame: pd.DataFrame, features: Mapping[str, ColumnKind], targets: Sequence[str]) -> float:
     """The log of the effective number of different rows that the columns' values could form."""
     if "text" in features.values() or "smiles" in features.values():
         return np.inf

@@ -26,12 +26,7 @@ class CategoryEncoder(KindEncoder):
         self.summaries: dict[str, Floats] = {}
         features, values = [], []
         for name in columns:
-            counts = (
-                _labels(data.frame[name])
-                .value_counts()
-                .sort_index()
-                .sort_values(ascending=False, kind="stable")
-            )
+            counts = _labels(data.frame[name]).value_counts().sort_index().sort_values(ascending=False, kind="stable")
             self.levels[name] = counts.index
             codes = self._codes(data.frame, name)
             features.append(Feature(name, name, "category", tuple(counts.index[:MOST_CODES])))
@@ -40,9 +35,7 @@ class CategoryEncoder(KindEncoder):
                 outcomes, outcome_names = _outcomes(data)
                 self.summaries[name] = _summarise(codes, outcomes, len(counts))
                 values.append(_cross_fitted(codes, outcomes, data.units, len(counts), seed))
-                features += [
-                    Feature(f"{name} ({part})", name, "number") for part in ("share", *outcome_names)
-                ]
+                features += [Feature(f"{name} ({part})", name, "number") for part in ("share", *outcome_names)]
         self.features = tuple(features)
         return Matrix(np.hstack(values), self.features)
 

@@ -45,9 +45,7 @@ class Encoding:
 
     def transform(self, frame: pd.DataFrame) -> Matrix:
         blocks = [
-            block
-            for encoder, adapter in self.steps
-            for block in adapter.transform(encoder.transform(frame).values)
+            block for encoder, adapter in self.steps for block in adapter.transform(encoder.transform(frame).values)
         ]
         values = self._joined(blocks, frame)
         return Matrix(values if self.selected is None else values[:, self.selected], self.features)
@@ -57,9 +55,7 @@ class Encoding:
         found = [encoder.problems(frame) for encoder, _ in self.steps if hasattr(encoder, "problems")]
         if not found:
             return None
-        return (
-            pd.DataFrame([reasons.to_numpy() for reasons in found]).bfill().iloc[0] if found[1:] else found[0]
-        )
+        return pd.DataFrame([reasons.to_numpy() for reasons in found]).bfill().iloc[0] if found[1:] else found[0]
 
     def _joined(self, blocks: list[Any], frame: pd.DataFrame) -> Any:
         return side_by_side(blocks or [frame[[]].to_numpy(dtype=float)], self.inputs)

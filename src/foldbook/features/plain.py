@@ -49,9 +49,7 @@ class DateEncoder(KindEncoder):
         features, values = [], []
         for name in self.columns:
             for part, numbers in self._parts(frame[name]).items():
-                features.append(
-                    Feature(f"{name} ({part})", name, "category" if part == "weekday" else "number")
-                )
+                features.append(Feature(f"{name} ({part})", name, "category" if part == "weekday" else "number"))
                 values.append(numbers)
         return Matrix(np.column_stack(values), tuple(features))
 

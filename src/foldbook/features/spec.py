@@ -52,17 +52,13 @@ class Features:
             return data
         if self.needs and not data.roles.of_kind(self.needs):
             setting = _DECLARED_BY.get(self.needs, "it in the data set")
-            raise UserError(
-                f"These features need a {self.needs} column. Set {setting}, or use features=auto."
-            )
+            raise UserError(f"These features need a {self.needs} column. Set {setting}, or use features=auto.")
         if self.target is not None and data.task.classifies:
             raise UserError("These features rescale a quantity, but this task is classification.")
         kinds = dict(data.roles.features)
         if self.columns is not None:
             if unknown := [name for name in self.columns if name not in kinds]:
-                raise UserError(
-                    f"features.columns: {some(unknown)} is not among the features: {some(kinds, most=12)}."
-                )
+                raise UserError(f"features.columns: {some(unknown)} is not among the features: {some(kinds, most=12)}.")
             kinds = {name: kinds[name] for name in self.columns}
         frame = with_derived(self.derivations, data.frame, data.source, data.task, data.roles)
         added = frame.iloc[:, data.frame.shape[1] :]
@@ -93,8 +89,6 @@ def with_derived(
     for derive in derivations:
         added = derive(frame, source, task, roles).set_axis(frame.index)
         if clashes := list(added.columns.intersection(frame.columns)):
-            raise UserError(
-                f"The table's columns {some(clashes)} have the names of derived features. Rename them."
-            )
+            raise UserError(f"The table's columns {some(clashes)} have the names of derived features. Rename them.")
         frame = pd.concat([frame, added], axis=1)
     return frame

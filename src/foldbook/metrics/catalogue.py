@@ -33,9 +33,7 @@ METRICS = {
     metric.name: metric
     for metric in (
         Metric("auc", "AUC", classification.auc, True, True, "share"),
-        Metric(
-            "average_precision", "Average precision", classification.average_precision, True, True, "share"
-        ),
+        Metric("average_precision", "Average precision", classification.average_precision, True, True, "share"),
         Metric("log_loss", "Log loss", classification.log_loss, True, False, "positive"),
         Metric("brier", "Brier score", classification.brier, True, False, "positive", top=2),
         Metric("accuracy", "Accuracy", classification.accuracy, True, True, "share"),

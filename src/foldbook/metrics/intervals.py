@@ -77,9 +77,7 @@ def score(metric: Metric, repeats: Sequence[Scored], inflation: float) -> Score:
         return Score(None, note="some predictions are not finite")
     note = next((estimate.note for estimate in estimates if estimate.note), None)
     try:
-        spreads = [
-            cluster_variance(e.influence, rows.cluster) for e, rows in zip(estimates, repeats, strict=True)
-        ]
+        spreads = [cluster_variance(e.influence, rows.cluster) for e, rows in zip(estimates, repeats, strict=True)]
     except Undefined as reason:
         return Score(value, note=str(reason))
     variance, freedom = np.mean(spreads, axis=0)
@@ -94,9 +92,7 @@ def _trials(metric: Metric, rows: Scored) -> int:
     return min(len(np.unique(rows.cluster[rows.truth == code])) for code in np.unique(rows.truth))
 
 
-def _bounds(
-    metric: Metric, value: float, variance: float, freedom: float, trials: float
-) -> tuple[float, float]:
+def _bounds(metric: Metric, value: float, variance: float, freedom: float, trials: float) -> tuple[float, float]:
     quantile = float(stdtrit(freedom, 0.975))
     margin = quantile * float(np.sqrt(variance))
     if metric.range == "share":

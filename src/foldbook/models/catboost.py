@@ -29,20 +29,14 @@ _SYNONYMS = {
 
 
 def _parameter_names(kind: TaskKind) -> list[str]:
-    return list(
-        inspect.signature(cb.CatBoostRegressor if kind == "regression" else cb.CatBoostClassifier).parameters
-    )
+    return list(inspect.signature(cb.CatBoostRegressor if kind == "regression" else cb.CatBoostClassifier).parameters)
 
 
 class CatBoost(Booster):
     def _pool(self, X: Any, y: Any = None) -> Any:
         if self.categories:
             # CatBoost takes a category as integers, and never as missing.
-            X = (
-                pd.DataFrame(X)
-                .fillna(dict.fromkeys(self.categories, -1))
-                .astype(dict.fromkeys(self.categories, int))
-            )
+            X = pd.DataFrame(X).fillna(dict.fromkeys(self.categories, -1)).astype(dict.fromkeys(self.categories, int))
         return cb.Pool(X, y, cat_features=self.categories, thread_count=self.parameters["thread_count"])
 
     def _stop_early(self, X: Any, y: Any, splits: Sequence[Split]) -> dict[str, list[float]]:
@@ -60,24 +54,22 @@ class CatBoost(Booster):
     def fit(self, X: Any, y: Any) -> Any:
         # CatBoost refuses training rows whose features or targets are all alike.
         self.splits = [(train, test) for train, test in self.splits if varies(X[train]) and varies(y[train])]
+        if self.parameters["loss_function"] == "MultiRMSE" and np.isnan(y).any():
+            self.parameters["loss_function"] = "MultiRMSEWithMissingValues"
         return super().fit(X, y)
 
     def predict(self, X: Any) -> Floats:
         kind = "Probability" if self.classifies else "RawFormulaVal"
-        return np.asarray(
-            self.booster.predict(self._pool(X), kind, thread_count=self.parameters["thread_count"])
-        )
+        return np.asarray(self.booster.predict(self._pool(X), kind, thread_count=self.parameters["thread_count"]))
 
 
-@takes(missing=True, categories=True, unscaled=True, passes_on=_parameter_names)
+@takes(missing=True, categories=True, unscaled=True, passes_on=_parameter_names, missing_targets=True)
 def catboost(context: Context, *, patience: int | None = 60, **parameters: Any) -> CatBoost:
     """Takes any of CatBoost's parameters. One that is None follows the size of the data."""
     rows, width = context.rows, len(context.features)
     regression = "MultiRMSE" if context.outputs > 1 else "RMSE"
     defaults = {
-        "loss_function": {"binary": "Logloss", "multiclass": "MultiClass", "regression": regression}[
-            context.kind
-        ],
+        "loss_function": {"binary": "Logloss", "multiclass": "MultiClass", "regression": regression}[context.kind],
         "iterations": 600 if rows < 2000 else 1500,
         "learning_rate": 0.05 if rows < 2000 else 0.09 if rows < 50_000 else 0.15,
         "depth": 5 if rows < 2000 else 6 if rows < 10_000 else 7,

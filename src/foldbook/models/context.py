@@ -54,6 +54,7 @@ class Capabilities:
 
     Attributes:
         most_rows: The largest training set that the model accepts.
+        missing_targets: Whether a joint fit learns from rows that lack some of the targets (NaN in y).
         passes_on: For a task, the names that the factory's `**parameters` may hold.
     """
 
@@ -61,6 +62,7 @@ class Capabilities:
     tasks: tuple[TaskKind, ...] = ("binary", "multiclass", "regression")
     most_rows: int | None = None
     passes_on: Callable[[TaskKind], Collection[str]] | None = None
+    missing_targets: bool = False
 
 
 def takes(
@@ -72,12 +74,13 @@ def takes(
     tasks: tuple[TaskKind, ...] = Capabilities.tasks,
     most_rows: int | None = None,
     passes_on: Callable[[TaskKind], Collection[str]] | None = None,
+    missing_targets: bool = False,
 ) -> Callable[[Factory], Factory]:
     """Declare the input, tasks and size that a factory's estimator takes."""
 
     def mark(factory: Factory) -> Factory:
         inputs = Inputs(missing=missing, categories=categories, sparse=sparse, unscaled=unscaled)
-        vars(factory)["capabilities"] = Capabilities(inputs, tasks, most_rows, passes_on)
+        vars(factory)["capabilities"] = Capabilities(inputs, tasks, most_rows, passes_on, missing_targets)
         return factory
 
     return mark

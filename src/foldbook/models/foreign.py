@@ -19,9 +19,7 @@ def _construct(maker: Any, parameters: Mapping[str, Any]) -> Any:
     except TypeError as error:
         raise UserError(f"model._target_: {error}") from error
     if not (hasattr(estimator, "__sklearn_tags__") and hasattr(estimator, "predict")):
-        raise UserError(
-            f"model._target_: {type(estimator).__name__} is not a scikit-learn classifier or regressor."
-        )
+        raise UserError(f"model._target_: {type(estimator).__name__} is not a scikit-learn classifier or regressor.")
     return estimator
 
 
@@ -32,18 +30,14 @@ def capabilities_of(maker: Any, parameters: Mapping[str, Any]) -> Capabilities:
         tasks = ("binary", "multiclass") if tags.classifier_tags.multi_class else ("binary",)
     takes = tags.input_tags
     # Trees take missing values or a sparse matrix, but not both at once.
-    inputs = Inputs(
-        takes.allow_nan, sparse=takes.sparse and not takes.allow_nan, unscaled=takes.positive_only
-    )
+    inputs = Inputs(takes.allow_nan, sparse=takes.sparse and not takes.allow_nan, unscaled=takes.positive_only)
     return Capabilities(inputs, tasks)
 
 
 def build_foreign(maker: Any, parameters: Mapping[str, Any], context: Context) -> Any:
     estimator = _construct(maker, parameters)
     unseeded = [
-        name
-        for name, value in estimator.get_params().items()
-        if name.endswith("random_state") and value is None
+        name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
     ]
     estimator.set_params(**dict.fromkeys(unseeded, context.seed))
     if context.classifies and not hasattr(estimator, "predict_proba"):

@@ -26,9 +26,7 @@ class LightGBM(Booster):
     def _stop_early(self, X: Any, y: Any, splits: Sequence[Split]) -> dict[str, list[float]]:
         stop = lgb.early_stopping(self.patience, first_metric_only=True, verbose=False)
         table = self._table(X, y)
-        history = lgb.cv(
-            self.parameters, table, self.rounds, folds=splits, callbacks=[stop], return_cvbooster=True
-        )
+        history = lgb.cv(self.parameters, table, self.rounds, folds=splits, callbacks=[stop], return_cvbooster=True)
         self.booster = history.pop("cvbooster").boosters[0]
         return {"validation": next(iter(history.values()))}
 
@@ -45,20 +43,14 @@ def lightgbm(context: Context, *, patience: int | None = 40, **parameters: Any) 
     rows = context.rows
     small = rows < 2000
     defaults = {
-        "objective": {"binary": "binary", "multiclass": "multiclass", "regression": "regression"}[
-            context.kind
-        ],
+        "objective": {"binary": "binary", "multiclass": "multiclass", "regression": "regression"}[context.kind],
         "num_class": context.outputs if context.kind == "multiclass" else 1,
         "num_iterations": 2000,
         "learning_rate": 0.05 if rows < 50_000 else 0.1,
         "num_leaves": int(np.clip(np.sqrt(rows) / 2.5, 6, 96)),
         "min_data_in_leaf": int(np.clip(rows // 40, 2, 20)),
         "min_data_in_bin": 3 if rows > 100 else 1,
-        "feature_fraction": 0.7
-        if len(context.features) < 20
-        else 0.4
-        if len(context.features) < 500
-        else 0.15,
+        "feature_fraction": 0.7 if len(context.features) < 20 else 0.4 if len(context.features) < 500 else 0.15,
         "bagging_fraction": 0.8 if rows > 20 else 1.0,
         "bagging_freq": 1,
         "lambda_l2": 1.0,
@@ -71,9 +63,7 @@ def lightgbm(context: Context, *, patience: int | None = 40, **parameters: Any) 
         "force_col_wise": True,
         "verbosity": -1,
     }
-    chosen = defaults | {
-        _main_names()[name]: value for name, value in parameters.items() if value is not None
-    }
+    chosen = defaults | {_main_names()[name]: value for name, value in parameters.items() if value is not None}
     rounds = chosen.pop("num_iterations")
     patience = chosen.pop("early_stopping_round", patience)
     return LightGBM(context, chosen, rounds=rounds, patience=patience, splits=3 if small else 1)

@@ -25,9 +25,7 @@ class Penalised:
         self.searches = [(make(), train, test) for train, test in splits]
 
     def fit(self, X: Any, y: Any) -> Self:
-        parts = [
-            (estimator, X[train], y[train], X[test], y[test]) for estimator, train, test in self.searches
-        ]
+        parts = [(estimator, X[train], y[train], X[test], y[test]) for estimator, train, test in self.searches]
         losses: list[float] = []
         for value in self.path if parts else ():
             losses.append(sum(self._loss(value, *part) for part in parts))
@@ -62,14 +60,10 @@ def linear(context: Context, *, penalty: float | None = None) -> Any:
         return _logistic().set_params(C=1 / penalty) if context.classifies else Ridge(alpha=penalty)
     splits = context.splits(5 if context.rows < 2000 else 3 if context.rows < _LARGE else 1)
     if context.classifies:
-        return Penalised(
-            _logistic, setting="C", path=[1 / each for each in _LOGISTIC_PENALTIES], splits=splits
-        )
+        return Penalised(_logistic, setting="C", path=[1 / each for each in _LOGISTIC_PENALTIES], splits=splits)
     independent = len(np.unique(context.units)) == context.rows
     wide = any(feature.kind in ("term", "fingerprint") for feature in context.features)
     if independent and not wide and context.rows > 2:
         # Leaving out single rows is exact and nearly free, but it flatters small penalties when rows are grouped.
         return RidgeCV(alphas=_RIDGE_PENALTIES)
-    return Penalised(
-        Ridge, setting="alpha", path=_RIDGE_PENALTIES[::2] if wide else _RIDGE_PENALTIES, splits=splits
-    )
+    return Penalised(Ridge, setting="alpha", path=_RIDGE_PENALTIES[::2] if wide else _RIDGE_PENALTIES, splits=splits)

@@ -40,7 +40,9 @@ def split(data: Dataset, scheme: Scheme, *, seed: int) -> tuple[Dataset, Folds]:
             train, test = positions[train], positions[test]
             if not len(train) or not len(test):
                 raise UserError(f"cv={scheme.kind} leaves a fold with no rows to train on or to score.")
-            folds.append(Fold(repeat, number, np.concatenate([train, _extra_rows(data, test)]), test))
+            extra = _extra_rows(data, test)
+            extra = extra[number :: scheme.folds] if scheme.deal_train_only else extra
+            folds.append(Fold(repeat, number, np.concatenate([train, extra]), test))
     data = replace(data, findings=(*data.findings, *_findings(data, scheme, folds)))
     return data, Folds(scheme, data.roles.group, folds, _clusters(data, folds), hash_folds(data, folds))
 
@@ -76,9 +78,7 @@ def _with_scaffold_units(data: Dataset) -> Dataset:
 def _splits(data: Dataset, scheme: Scheme, rng: np.random.Generator, seed: int) -> list[Split]:
     classes = classes_of(data)
     if scheme.kind == "holdout" and not 0 < scheme.test_rows(len(data)) < len(data):
-        raise UserError(
-            f"The holdout must leave some of the {len(data):,} rows on each side. Change its size."
-        )
+        raise UserError(f"The holdout must leave some of the {len(data):,} rows on each side. Change its size.")
     if scheme.protocol:
         return published_splits(scheme, len(data), classes, seed)
     if data.forward:
@@ -135,9 +135,7 @@ def _given_folds(data: Dataset) -> Ints:
     codes = np.asarray(pd.factorize(data.frame[data.roles.fold], sort=True)[0])
     if codes.min() < 0:
         row = data.frame.index[codes.argmin()]
-        raise UserError(
-            f"Row {row} (counted from 0) has no value in '{data.roles.fold}'. Give each row a fold."
-        )
+        raise UserError(f"Row {row} (counted from 0) has no value in '{data.roles.fold}'. Give each row a fold.")
     if codes.max() == 0:
         raise UserError(f"'{data.roles.fold}' has one value only; at least two folds are needed.")
     return codes
@@ -170,9 +168,7 @@ def _findings(data: Dataset, scheme: Scheme, folds: list[Fold]) -> list[Finding]
         message = f"{undated:,} rows have no '{data.roles.time}', so no fold uses them. Give them a time to score them."
         findings.append(Finding("rows_left_out", message, (str(data.roles.time),)))
     if scheme.kind in ("given", "forward") or scheme.protocol:
-        shared = np.unique(
-            np.concatenate([np.intersect1d(data.units[f.train], data.units[f.test]) for f in folds])
-        )
+        shared = np.unique(np.concatenate([np.intersect1d(data.units[f.train], data.units[f.test]) for f in folds]))
         if len(shared):
             what = f"subjects of '{data.roles.group}'" if data.roles.group else "repeated rows"
             message = (

@@ -19,6 +19,7 @@ class Scheme:
         period: For forward folds, score each of the last `folds` calendar periods.
         protocol: Repeat a published split row for row, ignoring groups and copies: `sklearn` for its
             shuffled KFold, StratifiedKFold or train_test_split, `numpy` for the last rows of a permutation.
+        deal_train_only: Give each fold a different share of the training-only rows, not all of them.
     """
 
     kind: str = "auto"
@@ -28,6 +29,7 @@ class Scheme:
     train_size: float | None = None
     period: str | None = None
     protocol: str | None = None
+    deal_train_only: bool = False
 
     def __post_init__(self) -> None:
         require_choice(self.kind, KINDS, setting="cv.kind")

@@ -7,9 +7,7 @@ import numpy as np
 from foldbook.core.arrays import Ints, Mask
 
 
-def _shuffled_units(
-    units: Ints, classes: Ints | None, rng: np.random.Generator
-) -> tuple[Ints, Ints, Ints, Ints]:
+def _shuffled_units(units: Ints, classes: Ints | None, rng: np.random.Generator) -> tuple[Ints, Ints, Ints, Ints]:
     """Each row's unit from 0, each unit's size and stratum, and the units shuffled within their strata.
 
     A unit's stratum is the rarest class in it, so that the rare classes are spread first.

@@ -15,7 +15,5 @@ def describe_model(folder: Path) -> None:
     requirements = [f"{name}=={version}" for name, version in library_versions().items() if name != "python"]
     with tempfile.TemporaryDirectory() as scratch:
         described = Path(scratch, "model")
-        mlflow.pyfunc.save_model(
-            described, loader_module="foldbook.tracking.served", pip_requirements=requirements
-        )
+        mlflow.pyfunc.save_model(described, loader_module="foldbook.tracking.served", pip_requirements=requirements)
         shutil.copytree(described, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)

@@ -23,9 +23,7 @@ def staging(output_dir: str | None) -> Iterator[Path]:
         parent.mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(prefix=".unfinished-", dir=parent))
     except OSError as error:
-        raise UserError(
-            f"Cannot write to {parent}: {error.strerror}. Set output_dir to another folder."
-        ) from error
+        raise UserError(f"Cannot write to {parent}: {error.strerror}. Set output_dir to another folder.") from error
     try:
         yield folder
     finally:
@@ -37,9 +35,7 @@ def publish(staged: Path, *, name: str, in_place: bool) -> list[Path]:
 
     metrics.json goes last, because it marks a run as whole. Returns the new paths in that order.
     """
-    names = sorted(
-        (path.name for path in staged.iterdir()), key=lambda each: (each == SUMMARY, each != MODEL)
-    )
+    names = sorted((path.name for path in staged.iterdir()), key=lambda each: (each == SUMMARY, each != MODEL))
     stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_" + re.sub(r"[^\w.=-]+", "_", name)[:60]
     fresh = (staged.parent / (stem if number == 1 else f"{stem}_{number}") for number in itertools.count(1))
     for folder in itertools.chain([staged.parent] if in_place else [], fresh):

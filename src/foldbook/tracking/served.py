@@ -15,11 +15,7 @@ class Served:
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
         """Takes a table, or `{"rows": table, NAME: side table, ...}` for a model that joins several."""
-        if (
-            isinstance(model_input, dict)
-            and "rows" in model_input
-            and self.predictor.schema.reshape is not None
-        ):
+        if isinstance(model_input, dict) and "rows" in model_input and self.predictor.schema.reshape is not None:
             tables = {name: _table(table) for name, table in model_input.items()}
             return self.predictor.predict(tables.pop("rows"), tables)
         return self.predictor.predict(_table(model_input))
@@ -30,11 +26,7 @@ class Served:
 
 def _table(given: Any) -> pd.DataFrame:
     # The server hands JSON records over as an array of dicts.
-    return (
-        given
-        if isinstance(given, pd.DataFrame)
-        else pd.DataFrame(given if isinstance(given, dict) else list(given))
-    )
+    return given if isinstance(given, pd.DataFrame) else pd.DataFrame(given if isinstance(given, dict) else list(given))
 
 
 def _load_pyfunc(path: str) -> Served:

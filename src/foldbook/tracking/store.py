@@ -52,9 +52,7 @@ class Store:
     ) -> str:
         origin = self._provenance if parent is None else {"mlflow.parentRunId": parent}
         every_tag = {**origin, **tags, PROCESS_TAG: self.process}
-        run = self.client.create_run(
-            self._experiment(experiment), run_name=name[:200], tags=_as_text(every_tag)
-        )
+        run = self.client.create_run(self._experiment(experiment), run_name=name[:200], tags=_as_text(every_tag))
         run_id: str = run.info.run_id
         self.open_runs.add(run_id)
         self.log(run_id, params=params)
@@ -144,9 +142,7 @@ def _identity(pid: int) -> str:
     try:
         process = psutil.Process(pid)
         started = (
-            "dead"
-            if process.status() == psutil.STATUS_ZOMBIE
-            else f"{process.create_time() - psutil.boot_time():.0f}"
+            "dead" if process.status() == psutil.STATUS_ZOMBIE else f"{process.create_time() - psutil.boot_time():.0f}"
         )
     except psutil.NoSuchProcess:
         started = "dead"
@@ -174,6 +170,4 @@ def _valid_keys(keys: Iterable[str]) -> list[str]:
 
 
 def _as_text(values: Mapping[str, Any]) -> dict[str, str]:
-    return dict(
-        zip(_valid_keys(values), (str(value)[:_LONGEST_VALUE] for value in values.values()), strict=True)
-    )
+    return dict(zip(_valid_keys(values), (str(value)[:_LONGEST_VALUE] for value in values.values()), strict=True))

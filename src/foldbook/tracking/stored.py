@@ -42,9 +42,7 @@ class StoredRun:
         try:
             summary: dict[str, Any] = json.loads((self.folder / SUMMARY).read_text(encoding="utf-8"))
         except (OSError, ValueError) as error:
-            raise UserError(
-                f"{self.folder} holds no finished run: its {SUMMARY} is missing or damaged."
-            ) from error
+            raise UserError(f"{self.folder} holds no finished run: its {SUMMARY} is missing or damaged.") from error
         require_readable(summary.get("format_version"), what=f"The run in {self.folder}")
         return summary
 
@@ -132,6 +130,4 @@ def _local_copy(run: Any) -> Path:
     if run.info.artifact_uri.startswith(("file:", "/")):
         return Path(local_file_uri_to_path(run.info.artifact_uri))
     place = Path(_downloads().name, run.info.run_id)
-    return Path(
-        download_artifacts(run_id=run.info.run_id, dst_path=str(place), tracking_uri=database.tracking_uri())
-    )
+    return Path(download_artifacts(run_id=run.info.run_id, dst_path=str(place), tracking_uri=database.tracking_uri()))

@@ -35,9 +35,7 @@ class Evaluation:
     def _scored(self, rows: pd.DataFrame) -> Scored:
         task = self.task
         truth, prediction = (
-            np.asarray(
-                pd.Index(task.classes).get_indexer(rows[name]) if task.classifies else rows[name], dtype=float
-            )
+            np.asarray(pd.Index(task.classes).get_indexer(rows[name]) if task.classifies else rows[name], dtype=float)
             for name in ("truth", "prediction")
         )
         return Scored(

@@ -48,10 +48,7 @@ class Steps:
         values, std = raw.values, raw.std
         if self.scale is not None:
             if std is not None:
-                std = (
-                    np.abs(self.scale.inverse(frame, values + std) - self.scale.inverse(frame, values - std))
-                    / 2
-                )
+                std = np.abs(self.scale.inverse(frame, values + std) - self.scale.inverse(frame, values - std)) / 2
             values = self.scale.inverse(frame, values)
         return Predictions(self.postprocess(values, self.task), std=std)
 
@@ -90,9 +87,7 @@ class Predictor:
             if self.task.classifies:
                 table["prediction"] = table["prediction"].convert_dtypes().where(usable)
             table["reason"] = pd.array(np.repeat(reasons.to_numpy(), each), dtype="str")
-        carried = [
-            name for name in (*self.schema.carried, *self.schema.roles.of_kind("smiles")) if name in frame
-        ]
+        carried = [name for name in (*self.schema.carried, *self.schema.roles.of_kind("smiles")) if name in frame]
         for place, name in enumerate(carried, start=1):
             table.insert(place, f"input_{name}" if name in table else name, frame[name].repeat(each).array)
         return table if each > 1 else table.drop(columns="target")

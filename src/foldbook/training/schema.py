@@ -43,9 +43,7 @@ class Schema:
         labels = {name for name in labels if types[name] == "str"}
         numbers = {name for name, dtype in types.items() if dtype.kind in "iuf"}
         dates = {name for name, dtype in types.items() if dtype.kind == "M"}
-        return cls(
-            data.task, roles, data.reshape, derivations, needed, *map(frozenset, (numbers, dates, labels))
-        )
+        return cls(data.task, roles, data.reshape, derivations, needed, *map(frozenset, (numbers, dates, labels)))
 
     @property
     def by_row(self) -> bool:
@@ -91,6 +89,4 @@ class Schema:
                 changed[name] = as_dates(frame[name])
         if not changed:
             return frame
-        return pd.concat(
-            [frame.drop(columns=list(changed)), pd.DataFrame(changed, index=frame.index)], axis=1
-        )
+        return pd.concat([frame.drop(columns=list(changed)), pd.DataFrame(changed, index=frame.index)], axis=1)

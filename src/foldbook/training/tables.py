@@ -12,9 +12,7 @@ from foldbook.training.heads import Predictions
 
 def in_users_terms(values: Floats, task: Task) -> pd.Index:
     """Rows by targets, flattened, with class codes as labels."""
-    return (
-        pd.Index(task.classes).take(values[:, 0].astype(int)) if task.classifies else pd.Index(values.ravel())
-    )
+    return pd.Index(task.classes).take(values[:, 0].astype(int)) if task.classifies else pd.Index(values.ravel())
 
 
 def long_table(predictions: Predictions, frame: pd.DataFrame, task: Task, roles: Roles) -> pd.DataFrame:
