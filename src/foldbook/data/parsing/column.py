@@ -158,7 +158,7 @@ class TextColumn:
         cells = self._cells
         if pc.string_is_ascii(cells).false_count:
             # An accent is one character on most systems and two on macOS.
-            cells = pc.utf8_normalize(cells, "NFC")
+            cells = pc.replace_substring(pc.utf8_normalize(cells, "NFC"), "\u00a0", " ")
         return pd.array(cells, dtype=TEXT)
 
 

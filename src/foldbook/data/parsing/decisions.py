@@ -51,9 +51,7 @@ def fitting(found: Evidence, readings: Sequence[str] = (*DECIMALS, *DATE_ORDERS)
     return [reading for reading in readings if found.parsed[reading] == found.filled]
 
 
-def _decide_column(
-    name: str, found: Evidence, preferred: Collection[str | None], *, semicolons: bool
-) -> Decision:
+def _decide_column(name: str, found: Evidence, preferred: Collection[str | None], *, semicolons: bool) -> Decision:
     if not found.filled:
         # Only a column of words such as "None" has been through the slow path without a filled cell.
         return Decision(None if found.strays else ".")
@@ -64,9 +62,15 @@ def _decide_column(
         return Decision(reading, whole=reading in DECIMALS and reading not in found.fractions)
     best = max((*DECIMALS, *DATE_ORDERS), key=lambda reading: found.parsed[reading])
     if _has_few_strays(found, best):
+        strays = found.strays.get(best, {}).values()
+        if [cell.row for cell in strays] == [0]:
+            second_header = f" If the header takes two lines, leave out the first with {setting('skip', '1')}."
+        else:
+            second_header = ""
         raise UserError(
             f"{describe_strays(name, found, best)} Correct it, or read such values as missing with "
             f"{setting('missing', 'VALUE')}, or keep the column as text with {setting('text', 'COLUMN')}."
+            + second_header
         )
     return Decision()
 

@@ -17,7 +17,6 @@ from pyarrow import csv as arrow_csv
 from foldbook.core.errors import UserError
 from foldbook.data.parsing.layout import (
     SAMPLE_ROWS,
-    Layout,
     Row,
     find_layout,
     is_blank,
@@ -25,6 +24,7 @@ from foldbook.data.parsing.layout import (
     usual_width,
 )
 from foldbook.data.parsing.options import ReadOptions, setting
+from foldbook.data.parsing.words import PADDING
 
 BLOCK_CHARACTERS = 1 << 23
 _SAMPLE_CHARACTERS = 1 << 18
@@ -44,13 +44,14 @@ class DelimitedText:
         sep = options.sep
         if head and (declared := re.fullmatch(r'"?sep=(.)"?\s*?', head[0])):
             sep, head[0] = sep or declared[1], "\n"
-        if all(is_blank([line]) or _NOT_TABLE.fullmatch(line) for line in head):
-            raise UserError("The file is empty.")
-        if sum(line.count("\0") for line in head[:5]) > sum(map(len, head[:5])) / 3:
-            raise UserError(f"This is not UTF-8 text. If it is text, try {setting('encoding', 'utf-16-le')}.")
+        if head and "\0" in head[0].strip(PADDING):
+            raise UserError(f"This is binary data, or text in an encoding to name with {setting('encoding', 'NAME')}.")
         self.sep = sep or _find_separator(head, options)
         records = list(_records(iter(head), self.sep))
-        layout = _layout([row for _, row in records], self.sep, options)
+        rows = [row for _, row in records]
+        if all(is_blank([cell.strip(_SEPARATORS) for cell in row]) for row in rows):
+            raise UserError("The file is empty.")
+        layout = find_layout(rows, options, row_names=self.sep != ",")
         self.header = layout.header
         above = sum(lines for lines, _ in records[: layout.start])
         self._line += above
@@ -111,12 +112,6 @@ def _read_head(stream: TextIO) -> list[str]:
         head.append(line)
         size += len(line)
     return head
-
-
-def _layout(rows: Sequence[Row], sep: str, options: ReadOptions) -> Layout:
-    if all(map(is_blank, rows)):
-        raise UserError("The file is empty.")
-    return find_layout(rows, options, row_names=sep != ",")
 
 
 def _find_separator(head: Sequence[str], options: ReadOptions) -> str:
@@ -199,9 +194,7 @@ def _split_quoted(lines: Iterable[str], sep: str, *, strict: bool) -> Row | None
 
 def _split_stray_quotes(line: str, sep: str, width: int | None) -> Row:
     """Quotes count as text, unless they enclose a whole cell or the row's length shows that they quote."""
-    row = [
-        match[1] if (match := _WHOLLY_QUOTED.fullmatch(cell)) else cell for cell in _split_plainly(line, sep)
-    ]
+    row = [match[1] if (match := _WHOLLY_QUOTED.fullmatch(cell)) else cell for cell in _split_plainly(line, sep)]
     if len(row) != width and len(lenient := _split_quoted([line], sep, strict=False) or ()) == width:
         return lenient
     return row

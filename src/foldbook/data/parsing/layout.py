@@ -16,6 +16,7 @@ SAMPLE_ROWS = 200
 _SAMPLE_COLUMNS = 100
 _NUMBER = re.compile(r"[-+−(]?[$€£¥₹]? ?[.,]?\d[\d.,'\s]*(?:[eE][-+]?\d+)?[-)%€]?|-?[iI]nf")
 _DATE = re.compile(DATE_PATTERN)
+_NO_UNIT = re.compile(r"[-–—]+|\(.*\)|\[.*\]|(?i:units?)")
 
 
 @dataclass(frozen=True)
@@ -45,22 +46,25 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def find_layout(rows: Sequence[Row], options: ReadOptions, *, row_names: bool = False) -> Layout:
-    """Rows are only ever skipped above a header, so that a file without one loses none."""
+    """The header and the first data row, below any title, notes, group names or units."""
     width = usual_width(rows)
-    if options.header is False:
-        return Layout(("",) * width, 0)
     sample = _Sample(rows, width, options)
     position = sample.first if options.skip is not None else sample.top_of_table()
-    if not (options.header or sample.is_header(position)):
-        return Layout(("",) * width, 0)
-    header = [unicodedata.normalize("NFC", cell.strip(PADDING)) for cell in rows[position]]
+    if not (sample.is_header(position) if options.header is None else options.header):
+        return Layout(("",) * width, position if sample.has_title(position) else 0)
+    header = [_name(cell) for cell in rows[position]]
     while len(header) > width and not header[-1]:
         header.pop()
     if len(header) == width - 1 and len(body := sample.body(position)) > 1:
         # Either each row ends with a separator, or it starts with a row name as R writes them.
         ends_empty = not any(rows[below][-1].strip() for below in body)
         header = [*header, ""] if ends_empty else ["", *header] if row_names else header
-    return Layout(tuple(header), position + 1)
+    return Layout(tuple(header), position + 1 + sample.holds_units(position + 1))
+
+
+def _name(cell: str) -> str:
+    """A name that can be typed: on one line, with plain spaces and accents."""
+    return unicodedata.normalize("NFC", re.sub(r"\s*\n\s*|\u00a0", " ", cell.strip(PADDING)))
 
 
 def column_names(header: Row) -> list[str]:
@@ -111,6 +115,27 @@ class _Sample:
             elif self._values(position) == len(self.valued):
                 break
         return top
+
+    def has_title(self, position: int) -> bool:
+        """Whether the rows above are plainly no data, even in a file without a header."""
+        above = [at for at in self.used if at < position]
+        set_apart = position - 1 not in above
+        return all(
+            self.rows[at][0].startswith("#") or (self._names(at) == 1 and (set_apart or self.widths[at] == 1))
+            for at in above
+        ) and not any(map(self._values, above))
+
+    def holds_units(self, position: int) -> bool:
+        """Whether a row has words or dashes where numbers belong, and nothing in the other columns."""
+        if position not in self.used or not 1 < self.widths[position] == self.width:
+            return False
+        cells = {at: cell for at, cell in enumerate(self.rows[position]) if cell not in MISSING}
+        others = (cell for at, cell in cells.items() if at not in self.valued)
+        return (
+            any(at in self.valued for at in cells)
+            and not any(map(is_value, cells.values()))
+            and all(_NO_UNIT.fullmatch(cell) for cell in others)
+        )
 
     def is_header(self, position: int) -> bool:
         row = self.rows[position]

@@ -8,6 +8,7 @@ from foldbook.core.arrays import Floats
 from foldbook.data.parsing.words import NO_TEXT
 
 LARGEST_EXACT = 2**53
+LAKHS = r"|[1-9]\d?(?:,\d\d)+,\d{3}"
 CURRENCY = "[$€£¥₹]"
 # Applied in order, after Unicode's compatibility forms have made full-width digits and odd spaces plain.
 RESPELLINGS = (
@@ -21,7 +22,7 @@ RESPELLINGS = (
 def number_pattern(decimal: str) -> str:
     """Matches a number with this decimal mark. The other mark, a space or an apostrophe may group digits."""
     group = "," if decimal == "." else r"\."
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{group} '’]\d{{3}})+" + (LAKHS if decimal == "." else "")
     return rf"(?i)^[-+]?(?:(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:e[-+]?\d+)?|inf|infinity)$"
 
 

@@ -4,11 +4,13 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +19,12 @@ import pyarrow.compute as pc
 
 from foldbook.core.errors import UserError, did_you_mean, some
 from foldbook.data.parsing.delimited import DelimitedText, text_table
-from foldbook.data.parsing.layout import SAMPLE_ROWS, find_layout, is_blank
+from foldbook.data.parsing.layout import SAMPLE_ROWS, find_layout, is_blank, is_value
 from foldbook.data.parsing.options import ReadOptions, setting
 from foldbook.data.parsing.words import PADDING
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_TOTALS = re.compile(r"(?i)(?:(?:grand )?totals?|sum|summe|gesamt|mean|average|итого|合計|合计)\s?:?")
 PARQUET = (".parquet", ".pq")
 _OTHER_FORMATS = (".json", ".jsonl", ".sav", ".dta", ".sas7bdat", ".rds", ".rdata", ".pkl", ".pdf", ".docx")
 
@@ -50,7 +53,7 @@ def open_source(path: Path, options: ReadOptions) -> Iterator[Source]:
             binary = _UNPACKERS.get(suffix, _open_plain)(path)
             with io.TextIOWrapper(binary, encoding=options.encoding or "utf-8-sig") as stream:
                 text = DelimitedText(stream, options)
-                yield Source(text.header, map(_without_blank_rows, text.blocks()), text.sep)
+                yield Source(text.header, _data_rows(text.blocks()), text.sep)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
     except UnicodeError:
@@ -68,9 +71,7 @@ def _require_file(path: Path) -> None:
         raise UserError(f"{path} is a folder. Name a file in it.")
     if not path.exists():
         beside = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix]
-        raise UserError(
-            f"There is no file {path}. {did_you_mean(path.name, beside) if beside else ''}".strip()
-        )
+        raise UserError(f"There is no file {path}. {did_you_mean(path.name, beside) if beside else ''}".strip())
 
 
 def _open_plain(path: Path) -> Any:
@@ -94,6 +95,25 @@ _UNPACKERS: dict[str, Callable[[Path], Any]] = {
 }
 
 
+def _data_rows(blocks: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    last = None
+    for block in map(_without_blank_rows, blocks):
+        last = block if block.num_rows else last
+        yield block
+    if last is not None and last.num_rows > 2:
+        _refuse_totals(last)
+
+
+def _refuse_totals(table: pa.Table) -> None:
+    row = [cells[-1].as_py().strip(PADDING) for cells in table.itercolumns()]
+    at, label = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
+    if _TOTALS.fullmatch(label) and any(map(is_value, row)):
+        # Where the word also stands higher up, it is a category.
+        times = pc.sum(pc.equal(pc.utf8_trim(table.column(at), PADDING), label)).as_py()
+        if times == 1:
+            raise UserError(f"The last row, '{label}', sums up the others and is no observation. Delete it.")
+
+
 def _without_blank_rows(table: pa.Table) -> pa.Table:
     """In a single column an empty cell is a missing value, so it stays."""
     if table.num_columns == 1:
@@ -111,9 +131,7 @@ def _parquet(file: Any) -> Source:
     from pyarrow import parquet
 
     stored = parquet.ParquetFile(file)
-    header = tuple(
-        "" if name.startswith("__index_level_") else name.strip() for name in stored.schema_arrow.names
-    )
+    header = tuple("" if name.startswith("__index_level_") else name.strip() for name in stored.schema_arrow.names)
     batches = stored.iter_batches(use_threads=False)
     return Source(header, (pa.Table.from_batches([batch]) for batch in batches))
 
@@ -129,8 +147,7 @@ def _workbook(path: Path, options: ReadOptions) -> Source:
     margin = min(next((at for at, cell in enumerate(row) if cell), len(row)) for row in rows)
     rows = [row[margin:] for row in rows] if margin else rows
     layout = find_layout(rows[:SAMPLE_ROWS], options)
-    body = [row for row in rows[layout.start :] if not is_blank(row)]
-    return Source(layout.header, iter([text_table(body, len(layout.header))]))
+    return Source(layout.header, _data_rows([text_table(rows[layout.start :], len(layout.header))]))
 
 
 def _read_sheet(path: Path, sheet: str | None) -> list[list[Any]]:
@@ -139,6 +156,7 @@ def _read_sheet(path: Path, sheet: str | None) -> list[list[Any]]:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = book.sheet_names
+            load = partial(book.get_sheet_by_name, load_merged_cells=False)
             if sheet is None:
                 shown = [
                     about.name
@@ -146,17 +164,15 @@ def _read_sheet(path: Path, sheet: str | None) -> list[list[Any]]:
                     if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
                 ]
                 if len(shown) > 1:
-                    shown = [name for name in shown if book.get_sheet_by_name(name).height]
+                    shown = [name for name in shown if load(name).width > 1] or shown
                 if len(shown) > 1:
-                    raise UserError(
-                        f"There are sheets {some(shown)}. Choose with {setting('sheet', 'NAME')}."
-                    )
+                    raise UserError(f"There are sheets {some(shown)}. Choose with {setting('sheet', 'NAME')}.")
                 sheet = (shown or names)[0]
             elif sheet not in names:
                 if not (sheet.isdecimal() and 1 <= int(sheet) <= len(names)):
                     raise UserError(f"There is no sheet '{sheet}'. {did_you_mean(sheet, names)}")
                 sheet = names[int(sheet) - 1]
-            return book.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            return load(sheet).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise UserError(f"The workbook cannot be opened ({error}). Save it again as xlsx or CSV.") from None
 

@@ -1,0 +1,126 @@
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from foldbook.core.errors import UserError
+from foldbook.data.cells import as_dates, as_numbers
+from foldbook.data.reading import read_table
+
+
+@pytest.fixture
+def column(read):
+    def read_column(cells, **options):
+        lines = "".join(f"r{row}\t{cell}\n" for row, cell in enumerate(cells))
+        return read("id\tx\n" + lines, **options)["x"]
+
+    return read_column
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1", "2.0", "+3"], [1, 2, 3]),
+        (["1", "?", "NA", "None", "-", "#DIV/0!"], [1.0, *[np.nan] * 5]),
+        (["1,234.5", "12,34,567", "8"], [1234.5, 1234567, 8]),
+        (["1.234,5", "1 000", "2\u202f000,5"], [1234.5, 1000, 2000.5]),
+        (["1.200", "15", "1.234.567"], [1200, 15, 1234567]),
+        (["1.200", "15", "3.125"], [1.2, 15, 3.125]),
+        (["−1.5", "(2)", "3-", "４", "$5", "6%", "1e-3"], [-1.5, -2, -3, 4, 5, 6, 0.001]),
+        (["0.1", "0.30000000000000004", "-inf"], [0.1, 0.1 + 0.2, -np.inf]),
+    ],
+)
+def test_numbers(column, cells, values):
+    np.testing.assert_array_equal(column(cells), values, strict=True)
+    np.testing.assert_array_equal(as_numbers(pd.Series(cells)), values)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["007", "7", "07"],
+        ["12345678901234567", "12345678901234568"],
+        ["None", "Mild", "-"],
+        ["None", "None"],
+        ["0", "1", "2", "3+"] * 10,
+        ["0x1F", "0x20"],
+        ["1.2.10", "1.3.11"],
+        ["True", "False"],
+    ],
+)
+def test_codes_and_categories_stay_as_written(column, cells):
+    assert column(cells).tolist() == cells
+
+
+def test_a_type_is_decided_on_the_whole_file(column):
+    assert column([*range(1, 500), "0500"]).dtype == "str"
+    assert column([*range(1, 500), ""]).dtype == "float64"
+
+
+def test_a_stray_word_among_numbers_is_named_and_both_fixes_work(column, tmp_path):
+    cells = ["1.5", "2.5", "<0.1", "4.5", "5"]
+    with pytest.raises(UserError, match=r"Column 'x': '<0.1' in data row 3 is not a number"):
+        column(cells)
+    assert column(cells, missing="<0.1").isna().tolist() == [False, False, True, False, False]
+    assert column(cells, text=["x"]).tolist() == cells
+    doubts = {}
+    assert read_table(tmp_path / "table.csv", on_doubt=doubts.__setitem__)["x"].tolist() == cells
+    assert list(doubts) == ["x"]
+
+
+def test_an_unclear_mark_follows_the_option_or_the_other_columns(column, read):
+    with pytest.raises(UserError, match="--decimal"):
+        column(["1,234", "5"])
+    assert column(["1,234", "5"], decimal="comma").tolist() == [1.234, 5]
+    assert column(["1,234", "5"], decimal=".").tolist() == [1234, 5]
+    assert read("a;b\n1.234;0,5\n7;1,5\n")["a"].tolist() == [1234, 7]
+    assert read("a;b\n1.234;0.5\n7;1.5\n")["a"].tolist() == [1.234, 7]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        *("%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%y", "%d%b%Y", "%B %d, %Y"),
+        *("%a, %d %b %Y", "%Y年%m月%d日", "%m/%d/%Y %I:%M %p", "%d.%m.%Y %H:%M:%S", "%Y-%m-%dT%H:%M:%SZ"),
+    ],
+)
+def test_dates(column, spelling):
+    moments = pd.Series(pd.to_datetime(["2024-02-03 17:30", None, "1999-12-31 00:05"]))
+    expected = (moments if "%M" in spelling else moments.dt.normalize()).to_numpy()
+    np.testing.assert_array_equal(column(moments.dt.strftime(spelling).fillna("")), expected)
+    np.testing.assert_array_equal(as_dates(moments.dt.strftime(spelling)), expected)
+
+
+def test_an_unclear_date_order_is_asked_for(column):
+    with pytest.raises(UserError, match=r"'01/02/2024' in data row 1 .*--date-order"):
+        column(["01/02/2024", "03/04/2024"])
+    assert column(["01/02/2024"], date_order="mdy")[0] == pd.Timestamp("2024-01-02")
+    with pytest.raises(UserError, match="'2024-02-30' in data row 3 is not a date"):
+        column(["2024-02-28", "2024-02-29", "2024-02-30"])
+
+
+def test_offsets_become_utc(column):
+    assert set(column(["2024-01-01T12:00:00+02:00", "2024-01-01 04:30-0530"])) == {pd.Timestamp("2024-01-01 10:00")}
+
+
+def test_parquet_gives_what_csv_gives(read):
+    frame = pd.DataFrame(
+        {
+            "n": pd.array([1, None, 3], dtype="Int32"),
+            "id": [2**60, 2**60 + 1, 5],
+            "day": [date(2024, 1, 2), None, date(2024, 3, 4)],
+            "at": pd.date_range("2024-01-01", periods=3, tz="Asia/Tokyo"),
+            "kind": pd.Categorical(["a ", "None", None]),
+            "flag": [True, False, True],
+            "digits": ["1.5", "?", "2"],
+        }
+    )
+    pd.testing.assert_frame_equal(read(frame.to_parquet(), name="t.parquet"), read(frame.to_csv(index=False)))
+
+
+def test_a_column_from_python_keeps_its_index_and_names_its_bad_cell():
+    mixed = pd.Series([1, "2.5", None], index=[7, 3, 9], name="dose")
+    pd.testing.assert_series_equal(as_numbers(mixed), pd.Series([1, 2.5, None], index=[7, 3, 9], name="dose"))
+    with pytest.raises(UserError, match="Column 'dose': 'high' in data row 12"):
+        as_numbers(pd.Series(["1", "high"], index=pd.RangeIndex(10, 12), name="dose"))
