@@ -2,30 +2,12 @@
 
 from foldbook.analysis.result import Result
 from foldbook.core.dataset import Dataset
-from foldbook.metrics import METRICS, Score
+from foldbook.metrics import METRICS
+from foldbook.report.numbers import interval, number
 from foldbook.report.terminal import say, show_table
 from foldbook.splits import Folds
 
 _ON_REQUEST = ("smape", "smape_plus1", "brier")
-
-
-def number(value: float | None) -> str:
-    if value is None:
-        return "n/a"
-    size = abs(value)
-    return (
-        f"{value:,.0f}"
-        if size >= 1000
-        else f"{value:.2f}"
-        if size >= 10
-        else f"{value:.3f}"
-        if size >= 0.01 or not size
-        else f"{value:.2g}"
-    )
-
-
-def interval(score: Score) -> str:
-    return "n/a" if score.low is None else f"{number(score.low)} to {number(score.high)}"
 
 
 def show_plan(name: str, data: Dataset, folds: Folds) -> None:

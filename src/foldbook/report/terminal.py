@@ -14,8 +14,13 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LINES_OF_PROGRESS = 6
 
 
+def printable(text: object) -> str:
+    """The text with its control codes spelt out."""
+    return _CONTROL.sub(lambda found: ascii(found.group())[1:-1], str(text))
+
+
 def plain(text: object, style: str = "") -> Text:
-    return Text(_CONTROL.sub(lambda found: ascii(found.group())[1:-1], str(text)), style)
+    return Text(printable(text), style)
 
 
 def say(text: object = "", *, style: str = "", stderr: bool = False) -> None:

@@ -1,0 +1,160 @@
+"""Plots: a Matplotlib figure with its data, as SVG for a page or as PNG.
+
+Margins are set by hand and pyplot is never loaded, because layout passes would double a plot's cost.
+"""
+
+import io
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter, LogFormatter, NullFormatter
+
+from foldbook.report.terminal import printable
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c6d31")
+BLUE, ORANGE, GREY = COLORS[0], COLORS[1], "#8a8f98"
+WIDE = 9.4
+"""Inches, for a plot that takes the page's width. The default width puts two side by side."""
+
+_STYLE: dict[Any, Any] = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "foldbook",
+    "text.parse_math": False,
+    "text.usetex": False,
+    "font.size": 9,
+    "axes.prop_cycle": mpl.cycler(color=COLORS),
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": GREY,
+    "axes.formatter.use_mathtext": False,
+    "axes.formatter.useoffset": False,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": "black",
+    "ytick.labelcolor": "black",
+    "savefig.bbox": "standard",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
+_INCHES_A_CHARACTER = 0.075
+
+
+@dataclass(frozen=True, eq=False)
+class Plot:
+    """`data` holds the figures that were drawn. A page sets `title` above the plot and `caption` below it."""
+
+    title: str
+    figure: Figure
+    data: pd.DataFrame
+    caption: str = ""
+
+    @property
+    def wide(self) -> bool:
+        return self.figure.get_figwidth() > 6.5
+
+    def svg(self) -> str:
+        """Markup to stand inside HTML. Labels stay text, so the browser's fonts show any script."""
+        drawn = io.StringIO()
+        with _literal_text(self.figure):
+            self.figure.savefig(drawn, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        markup = drawn.getvalue()
+        markup = re.sub(r'^.*?<svg [^>]*?(viewBox="[^"]*")[^>]*>', r"<svg \1>", markup, count=1, flags=re.DOTALL)
+        # These ids would repeat from plot to plot.
+        return re.sub(r'<g id="[^"]*"', "<g", markup)
+
+    def save_png(self, path: str | Path, *, dpi: int = 130) -> None:
+        """Write the plot under its title, replacing any file at `path`."""
+        title = self.figure.text(0.5, 1.01, self.title, ha="center", va="bottom", size=10, weight="bold")
+        with _literal_text(self.figure):
+            self.figure.savefig(path, format="png", dpi=dpi, bbox_inches="tight")
+        title.remove()
+
+
+@contextmanager
+def _literal_text(figure: Figure) -> Iterator[None]:
+    with mpl.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+            # A log axis would write its powers as mathematics.
+            if isinstance(axis.get_major_formatter(), LogFormatter):
+                axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
+                low, high = sorted(axis.get_view_interval())
+                narrow = low > 0 and high < 10 * low
+                axis.set_minor_formatter(axis.get_major_formatter() if narrow else NullFormatter())
+        for text in figure.findobj(Text):
+            text.set_parse_math(False)
+        yield
+
+
+def new_axes(
+    xlabel: str = "",
+    ylabel: str = "",
+    *,
+    width: float = 4.6,
+    height: float = 3.5,
+    left: float = 0.75,
+    bottom: float = 0.55,
+    right: float = 0.2,
+    top: float = 0.2,
+) -> tuple[Figure, Axes]:
+    """A figure with one set of axes in the pages' style. Sizes and margins are in inches."""
+    with mpl.rc_context(_STYLE):
+        figure = Figure(figsize=(width, height))
+        inner = (1 - (left + right) / width, 1 - (bottom + top) / height)
+        axes = figure.add_axes((left / width, bottom / height, *inner))
+        axes.set_xlabel(shortened(xlabel, int(11 * width)))
+        axes.set_ylabel(shortened(ylabel, int(11 * height)))
+    axes.tick_params(labelsize=9, color=GREY)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.get_major_locator().set_params(nbins=6)  # type: ignore[call-arg]
+    return figure, axes
+
+
+def row_axes(labels: Sequence[object], xlabel: str = "", *, width: float = 4.6) -> tuple[Figure, Axes]:
+    """Axes with a labelled row at y = 0, 1, ... from the top down, for bars or intervals."""
+    names = [shortened(label, int(6 * width)) for label in labels]
+    left = 0.25 + _INCHES_A_CHARACTER * max(map(_width, names), default=0)
+    figure, axes = new_axes(xlabel, width=width, height=0.8 + 0.22 * max(len(names), 3), left=left)
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    return figure, axes
+
+
+def add_legend(axes: Axes, where: str = "best") -> None:
+    """Unlike Matplotlib's own, this keeps a label that starts with an underscore."""
+    artists = [*axes.lines, *axes.collections, *axes.patches, *axes.containers]
+    labels = {each: str(each.get_label()) for each in artists}
+    named = {
+        each: label for each, label in labels.items() if not re.match(r"_(child|container|nolegend_)|None$|$", label)
+    }
+    legend = axes.legend(list(named), ["-"] * len(named), loc=where, frameon=False, fontsize=8)  # type: ignore[call-overload]
+    for text, label in zip(legend.get_texts(), named.values(), strict=True):
+        text.set_text(shortened(label, 44))
+
+
+def shortened(label: object, most: int = 28) -> str:
+    """One printable line, at most `most` characters wide. The middle goes, since names often differ at the end."""
+    text = " ".join(printable(label).split())
+    keep = most
+    short = text
+    while _width(short) > most and keep > 3:
+        keep -= 1
+        short = text[: keep - keep // 3] + "…" + text[-(keep // 3) :]
+    return short
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

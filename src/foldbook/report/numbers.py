@@ -1,0 +1,41 @@
+"""Numbers as people read them."""
+
+import math
+from typing import Protocol
+
+
+class Bounded(Protocol):
+    @property
+    def low(self) -> float | None: ...
+
+    @property
+    def high(self) -> float | None: ...
+
+
+def number(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return "n/a"
+    size = abs(value)
+    if size >= 1e12 or 0 < size < 0.001:
+        return f"{value:.2e}"
+    if size >= 1000:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.{2 if size >= 10 else 4 if 0 < size < 0.01 else 3}f}"
+
+
+def span(low: float | None, high: float | None) -> str:
+    return "n/a" if low is None or math.isnan(low) else f"{number(low)} to {number(high)}"
+
+
+def interval(score: Bounded) -> str:
+    return span(score.low, score.high)
+
+
+def p_value(value: float | None) -> str:
+    return (
+        "<0.001"
+        if value is not None and value < 0.001
+        else "n/a"
+        if value is None or math.isnan(value)
+        else f"{value:.3f}"
+    )
