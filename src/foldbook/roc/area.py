@@ -13,9 +13,9 @@ from foldbook.roc.polylines import Polylines
 
 def as_rates(option: str, values: ArrayLike, scale: float) -> Array:
     """Values on the curve's scale (1, or 100 for percent) as fractions."""
-    rates = np.atleast_1d(np.asarray(values, dtype=float)) / scale
+    rates: Array = np.atleast_1d(np.asarray(values, dtype=float)) / scale
     if not ((rates >= 0) & (rates <= 1)).all():
-        raise RocError(f"{option} must lie between 0 and {scale:g}, not {values}.")
+        raise RocError(f"{option} must lie between 0 and {scale:g}, not {values!r}.")
     return rates
 
 

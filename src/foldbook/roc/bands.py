@@ -8,7 +8,7 @@ import numpy as np
 
 from foldbook.roc.arrays import Array
 from foldbook.roc.bootstrap import Resampling, replicate
-from foldbook.roc.coordinates import Criterion, Points, interpolator, locate, threshold_points
+from foldbook.roc.coordinates import Criterion, Points, column_range, interpolator, locate, threshold_points
 from foldbook.roc.distributions import tails
 from foldbook.roc.errors import RocError
 from foldbook.roc.intervals import percentiles
@@ -126,12 +126,12 @@ class BandRequest:
         return np.stack([points.column(name, ratio=ratio, scale=scale) for name in self.names], axis=-2)
 
     def _limits(self, replicates: Array) -> Array:
-        chances = tails(self.level, self.alternative)
-        limits = percentiles(replicates, chances, self.curve.sample.design.df)
-        if self.alternative != "two-sided":
-            limits[2 if self.alternative == "greater" else 0] = (
-                np.inf if self.alternative == "greater" else -np.inf
-            )
+        limits = percentiles(replicates, tails(self.level, self.alternative), self.curve.sample.design.df)
+        least, most = np.array([column_range(name, self.curve.scale) for name in self.names]).T[..., None]
+        if self.alternative == "less":
+            limits[0] = least
+        if self.alternative == "greater":
+            limits[2] = most
         return limits
 
     def _bands(self, coordinate: str, at: Array, observed: Array, limits: Array) -> Bands:

@@ -61,9 +61,7 @@ def replicate(curve: "Curve", statistic: Statistic, plan: Resampling, points: Ar
         for size in batches(plan.n_boot, len(points)):
             drawn = [urn.draw(plan.rng, size) for urn in urns]
             first, second = drawn if plan.stratified else np.hsplit(drawn[0], [len(controls)])
-            yield _evaluate(
-                curve, statistic, Polylines(layout, (running_total(first), running_total(second)))
-            )
+            yield _evaluate(curve, statistic, Polylines(layout, (running_total(first), running_total(second))))
 
     return _usable(results())
 
@@ -92,10 +90,7 @@ def replicate_together(
     counters = [_counter(curve, position[own], points) for curve, own in zip(curves, rows, strict=True)]
     return _usable(
         np.stack(
-            [
-                _evaluate(curve, statistic, count(weights))
-                for curve, count in zip(curves, counters, strict=True)
-            ],
+            [_evaluate(curve, statistic, count(weights)) for curve, count in zip(curves, counters, strict=True)],
             axis=1,
         )
         for weights in _row_weights(design.take(order), plan)
@@ -164,9 +159,8 @@ def _evaluate(curve: "Curve", statistic: Statistic, lines: Polylines) -> Array:
 def _usable(results: Iterable[Array]) -> Array:
     values = np.concatenate(list(results))
     # Further axes hold points, where a ratio such as the PPV may be undefined in a sound replicate.
-    lost = np.isnan(values)
-    failed = lost.reshape(len(values), -1).any(axis=1) if values.ndim < 3 else lost.all(axis=(-2, -1))
-    failed = failed.reshape(len(values), -1).any(axis=1)
+    lost = np.isnan(values) if values.ndim < 3 else np.isnan(values).all(axis=(-2, -1))
+    failed = lost.reshape(len(values), -1).any(axis=1)
     if failed.mean() > 0.5:
         raise RocError("Most replicates lack a class or cannot be smoothed. There are too few data for this.")
     return values[~failed] if failed.any() else values

@@ -56,9 +56,7 @@ def roc(
     missing: "drop" or "error".
     """
     if unknown := options.keys() - CurveOptions.__annotations__.keys():
-        raise TypeError(
-            f"roc() has no option {min(unknown)!r}; it has {', '.join(CurveOptions.__annotations__)}."
-        )
+        raise TypeError(f"roc() has no option {min(unknown)!r}; it has {', '.join(CurveOptions.__annotations__)}.")
     if response is not None and controls is None and cases is None:
         if predictor is not None:
             return _from_columns(response, predictor, **options)
@@ -70,12 +68,8 @@ def roc(
         groups = as_numbers(controls, "controls' score"), as_numbers(cases, "cases' score")
         if not all(map(len, groups)):
             raise RocError("A curve needs at least one control and one case.")
-        return _from_columns(
-            np.repeat([0, 1], [len(group) for group in groups]), np.concatenate(groups), **options
-        )
-    raise RocError(
-        "Give a response and a predictor, or controls and cases, or a formula such as 'y ~ x' with data."
-    )
+        return _from_columns(np.repeat([0, 1], [len(group) for group in groups]), np.concatenate(groups), **options)
+    raise RocError("Give a response and a predictor, or controls and cases, or a formula such as 'y ~ x' with data.")
 
 
 def _read_formula(formula: str, data: Any) -> tuple[str, list[str]]:
@@ -103,16 +97,12 @@ def _from_columns(
     require_choice("missing", missing, ("drop", "error"))
     own_name = predictor if isinstance(predictor, str) else getattr(predictor, "name", None)
     name = name or (None if own_name is None else str(own_name))
-    response, predictor, weights, cluster = (
-        look_up(each, data) for each in (response, predictor, weights, cluster)
-    )
+    response, predictor, weights, cluster = (look_up(each, data) for each in (response, predictor, weights, cluster))
     codes, labels = encode(response, "response")
     levels = default_levels(labels, response) if levels is None else levels
     if isinstance(levels, str) or len(levels) != 2:
         raise RocError(f"levels must be a pair (control, case), not {levels!r}.")
-    design = Design.read(
-        recode(codes, labels, levels), weights=weights, weight_kind=weight_kind, cluster=cluster
-    )
+    design = Design.read(recode(codes, labels, levels), weights=weights, weight_kind=weight_kind, cluster=cluster)
     score = as_numbers(predictor, f"predictor {name!r}" if name else "predictor")
     design.require_length(score, "predictor")
     if missing == "error":

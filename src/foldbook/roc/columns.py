@@ -62,8 +62,7 @@ def default_levels(labels: list[Any], column: Column) -> tuple[Any, Any]:
         raise RocError(f"The response has {found}. A curve needs two classes: controls and cases.")
     if len(labels) > 2:
         raise RocError(
-            f"The response has {len(labels)} levels ({listing(labels)}). "
-            "Name the control and the case with levels."
+            f"The response has {len(labels)} levels ({listing(labels)}). Name the control and the case with levels."
         )
     first, second = (str(label).casefold().replace("-", " ").replace("_", " ").split() for label in labels)
     swap = _CONTROL_WORDS.isdisjoint(first[:1]) and not _CONTROL_WORDS.isdisjoint(second[:1])

@@ -120,6 +120,13 @@ def column_names(curve: "Curve", columns: str | Sequence[str] | None) -> list[st
     return chosen
 
 
+def column_range(name: str, scale: float) -> tuple[float, float]:
+    """Bounds that no value of a column passes, for the open end of a one-sided interval."""
+    if name in ("threshold", "youden"):
+        return -np.inf, np.inf
+    return 0, np.inf if name in ("lr_pos", "lr_neg", "closest_topleft", *_COUNTS) else scale
+
+
 def select(curve: "Curve", which: str, criterion: Criterion, area: Area) -> Points:
     """The curve's own points within `area`: all, the best or the local maxima."""
     require_choice("The points", which, ("all", "best", "local_maxima"))
@@ -141,9 +148,7 @@ def select(curve: "Curve", which: str, criterion: Criterion, area: Area) -> Poin
     if not bounds:
         return points
     edges = locate(curve, np.array(bounds) * curve.scale, area.focus)
-    threshold, tn, fn = (
-        np.append(getattr(points, name), getattr(edges, name)) for name in ("threshold", "tn", "fn")
-    )
+    threshold, tn, fn = (np.append(getattr(points, name), getattr(edges, name)) for name in ("threshold", "tn", "fn"))
     return Points(threshold, tn, fn, points.controls, points.cases).take(np.argsort(tn + fn))
 
 

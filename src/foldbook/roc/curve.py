@@ -103,8 +103,10 @@ class Curve:
 
     def measure(self, measure: Area | RateAt) -> float:
         """As a fraction."""
-        if isinstance(measure, Area) and measure.is_full and not self.smoother:
-            return self.sample.tally.auc
+        if isinstance(measure, Area) and measure.is_full:
+            known = self.fit.exact_auc if self.fit else self.sample.tally.auc
+            if known is not None:
+                return known
         return float(measure(self.lines)[0])
 
     def auc(
@@ -187,9 +189,7 @@ class Curve:
         import pandas as pd
 
         criterion, area = Criterion.read(method, weights), Area.read(partial, focus, False, self.scale)
-        points = (
-            select(self, at, criterion, area) if isinstance(at, str) else locate(self, _vector(at), input)
-        )
+        points = select(self, at, criterion, area) if isinstance(at, str) else locate(self, _vector(at), input)
         names = column_names(self, columns)
         return pd.DataFrame({n: points.column(n, ratio=criterion.ratio, scale=self.scale) for n in names})
 
@@ -225,9 +225,7 @@ class Curve:
         at = np.linspace(0, self.scale, 11) if sensitivities is None else sensitivities
         return self.ci_coords(at, input="sensitivity", columns="specificity", **options)["specificity"]
 
-    def ci_thresholds(
-        self, thresholds: str | ArrayLike = "local_maxima", **options: Unpack[BandOptions]
-    ) -> Bands:
+    def ci_thresholds(self, thresholds: str | ArrayLike = "local_maxima", **options: Unpack[BandOptions]) -> Bands:
         """Intervals of sensitivity and specificity at thresholds that are held fixed, even "best"."""
         if isinstance(thresholds, str):
             thresholds = self.coords(thresholds, columns="threshold")["threshold"].to_numpy()

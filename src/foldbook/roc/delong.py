@@ -57,9 +57,7 @@ def variance(sample: Sample) -> float:
     design.require_replication()
     return sum(
         float(np.einsum("i,i,i", counts, share, share)) * size / (size - 1)
-        for counts, share, size in zip(
-            (tally.controls, tally.cases), _by_score(tally), design.sizes, strict=True
-        )
+        for counts, share, size in zip((tally.controls, tally.cases), _by_score(tally), design.sizes, strict=True)
     )
 
 
@@ -71,9 +69,7 @@ def covariance(influences: Array, design: Design) -> Array:
         parts, whole = [weighted[:, rows] for rows in design.members], 0.0
         shared = np.zeros((len(influences), 1))
     else:
-        parts = [
-            np.array([np.bincount(design.units, row * rows) for row in weighted]) for rows in design.members
-        ]
+        parts = [np.array([np.bincount(design.units, row * rows) for row in weighted]) for rows in design.members]
         shared = np.sum(parts, axis=0)
         whole = shared.shape[1] / (shared.shape[1] - 1)
     total: Array = whole * shared @ shared.T

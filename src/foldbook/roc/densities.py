@@ -59,9 +59,7 @@ class Scores:
     def quantiles(self, chances: list[float]) -> Array:
         ends = self.counts.cumsum()
         position = (ends[-1] - 1) * np.array(chances)
-        below, above = (
-            self.values[ends[:-1].searchsorted(at, "right")] for at in (position // 1, -(-position // 1))
-        )
+        below, above = (self.values[ends[:-1].searchsorted(at, "right")] for at in (position // 1, -(-position // 1)))
         return np.asarray(below + (above - below) * (position % 1))
 
 
@@ -95,9 +93,7 @@ def kernel_density(scores: Scores, grid: Array, width: float, kernel: str) -> Ar
     size, space = finer * (len(grid) - 1) + 1, (grid[1] - grid[0]) / finer
     position = (scores.values - grid[0]) / space
     left, share = position.astype(int), position % 1
-    mass = np.bincount(
-        np.append(left, left + 1), np.append(1 - share, share) * np.tile(scores.counts, 2), size
-    )
+    mass = np.bincount(np.append(left, left + 1), np.append(1 - share, share) * np.tile(scores.counts, 2), size)
     return blur(mass, width / space, kernel)[:size:finer]
 
 
@@ -113,10 +109,10 @@ def fit_distribution(scores: Scores, name: str) -> tuple[Any, dict[str, float]]:
     if least < floor or most >= ceiling or (least == floor and name != "exponential"):
         raise RocError(f"Some scores lie outside the range of a {name} distribution. Choose another.")
     family = getattr(stats, scipy_name)
-    # SciPy fits unweighted data. Fractional weights are met to within one part in 100,000 of their total.
-    counts = scores.counts * (1e5 / scores.counts.sum() + 10 if (scores.counts % 1).any() else 1)
-    fitted = family.fit(
-        np.repeat(scores.values, np.diff(np.rint(counts.cumsum()), prepend=0).astype(int)), **fixed
-    )
+    # SciPy fits unweighted data, so fractional or vast weights are rounded to a million rows.
+    counts = scores.counts
+    if (counts % 1).any() or counts.sum() > 1e7:
+        counts = counts * (1e6 / counts.sum())
+    fitted = family.fit(np.repeat(scores.values, np.diff(np.rint(counts.cumsum()), prepend=0).astype(int)), **fixed)
     names = [*(family.shapes or "").replace(",", " ").split(), "loc", "scale"]
     return family(*fitted), dict(zip(names, map(float, fitted), strict=True))

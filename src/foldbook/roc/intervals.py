@@ -54,9 +54,7 @@ def percentiles(replicates: Array, chances: tuple[float, float], df: float) -> A
     # By hand, since NumPy's quantiles are slow beside NaN and undefined beside infinity.
     ordered = np.sort(replicates, axis=0)
     position = np.multiply.outer(wanted, np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0))
-    below, above = (
-        np.take_along_axis(ordered, side(position).astype(int), 0) for side in (np.floor, np.ceil)
-    )
+    below, above = (np.take_along_axis(ordered, side(position).astype(int), 0) for side in (np.floor, np.ceil))
     with np.errstate(invalid="ignore"):
         blend = below + (above - below) * (position % 1)
     return np.where(np.isinf(below), below, blend)
@@ -80,9 +78,7 @@ def plain_interval(
     low = max(low, limits[0]) if chances[0] > 0 else limits[0]
     high = min(high, limits[1]) if chances[1] < 1 else limits[1]
     method = METHODS[spread.method]
-    return Interval(
-        name, low * scale, spread.estimate * scale, high * scale, level, method, alternative, median
-    )
+    return Interval(name, low * scale, spread.estimate * scale, high * scale, level, method, alternative, median)
 
 
 def auc_pivot(spread: Spread, sizes: list[int]) -> tuple[str, Callable[[float], float]]:
@@ -143,8 +139,6 @@ def area_interval(
     else:
         # A part of the area can be off by no more than the whole of a perfect curve can.
         method, pivot = "Newcombe bound", _score_pivot(1, sizes)
-        down, up = (
-            area.stretch * (1 - _invert(pivot, tail, spread.df)) for tail in (chances[0], 1 - chances[1])
-        )
+        down, up = (area.stretch * (1 - _invert(pivot, tail, spread.df)) for tail in (chances[0], 1 - chances[1]))
         low, high = max(least, spread.estimate - down), min(most, spread.estimate + up)
     return Interval(area.name, low * scale, spread.estimate * scale, high * scale, level, method, alternative)

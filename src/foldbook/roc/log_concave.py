@@ -75,9 +75,7 @@ def _moments(left: Array, right: Array) -> tuple[Array, Array, Array]:
     second = (high - 2 * first) / divisor
     # Those differences cancel on a nearly flat piece, where a series serves.
     zeroth, first, second = (
-        np.where(
-            flat, low * (1 / k + rise * (1 / (k + 1) + rise * (1 / (2 * k + 4) + rise / (6 * k + 18)))), exact
-        )
+        np.where(flat, low * (1 / k + rise * (1 / (k + 1) + rise * (1 / (2 * k + 4) + rise / (6 * k + 18)))), exact)
         for k, exact in enumerate((zeroth, first, second), start=1)
     )
     return zeroth, first, second

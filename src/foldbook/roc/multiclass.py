@@ -33,9 +33,7 @@ class Multiclass:
     def auc(
         self, *, partial: tuple[float, float] | None = None, focus: str = "specificity", correct: bool = False
     ) -> float:
-        return float(
-            np.mean([curve.auc(partial=partial, focus=focus, correct=correct) for curve in self.curves])
-        )
+        return float(np.mean([curve.auc(partial=partial, focus=focus, correct=correct) for curve in self.curves]))
 
     def ci_auc(
         self,
@@ -103,16 +101,12 @@ def multiclass_roc(
 
     A DataFrame's columns are named after the levels; an array's are in the order of the levels.
     """
-    response, predictor, weights, cluster = (
-        look_up(each, data) for each in (response, predictor, weights, cluster)
-    )
+    response, predictor, weights, cluster = (look_up(each, data) for each in (response, predictor, weights, cluster))
     codes, labels = encode(response, "response")
     levels = labels if levels is None else list(levels)
     if len(levels) < 2:
         raise RocError("The response needs at least two levels.")
-    design = Design.read(
-        recode(codes, labels, levels), weights=weights, weight_kind=weight_kind, cluster=cluster
-    )
+    design = Design.read(recode(codes, labels, levels), weights=weights, weight_kind=weight_kind, cluster=cluster)
     is_matrix = np.ndim(predictor) == 2
     scores = _by_level(predictor, levels) if is_matrix else as_numbers(predictor, "predictor")[None]
     design.require_length(scores[0], "predictor")
@@ -136,9 +130,7 @@ def _by_level(matrix: Any, levels: list[Any]) -> Array:
     if hasattr(matrix, "columns"):
         by_text = {str(name): name for name in matrix.columns}
         if absent := [level for level in levels if str(level) not in by_text]:
-            raise RocError(
-                f"The probabilities have no column for {listing(absent)}. Name columns after levels."
-            )
+            raise RocError(f"The probabilities have no column for {listing(absent)}. Name columns after levels.")
         columns = [matrix[by_text[str(level)]] for level in levels]
     else:
         columns = list(np.asarray(matrix).T)

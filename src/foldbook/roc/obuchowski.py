@@ -25,8 +25,7 @@ class Binormal:
         spread = 1 + self.b**2
         height = exp(-(self.a**2) / (2 * spread))
         low, high = (
-            quantile(rate) * sqrt(spread) + self.a * self.b / sqrt(spread)
-            for rate in (1 - area.high, 1 - area.low)
+            quantile(rate) * sqrt(spread) + self.a * self.b / sqrt(spread) for rate in (1 - area.high, 1 - area.low)
         )
         by_a = height * (cdf(high) - cdf(low)) / sqrt(2 * pi * spread)
         edges = exp(-(low**2) / 2) - exp(-(high**2) / 2)
@@ -40,10 +39,12 @@ def covariance_per_case(
     a, b = np.array([(curve.a, curve.b) for curve in curves]).T
     f, g = np.array([curve.gradient(area) for curve in curves]).T
     outer = np.outer
+    mixed = outer(f * a, g * b)
+    np.fill_diagonal(mixed, 0)  # The paper has this term in covariances only.
     total: Array = (
         outer(f, f) * (r_cases + r_controls * outer(b, b) / kappa + r_cases**2 * outer(a, a) / 2)
         + outer(g * b, g * b) * (r_controls**2 + kappa * r_cases**2) / (2 * kappa)
-        + r_cases**2 * (outer(f * a, g * b) + outer(g * b, f * a)) / 2
+        + r_cases**2 * (mixed + mixed.T) / 2
     )
     return total * area.stretch**2
 
@@ -52,16 +53,14 @@ def covariance(samples: list[Sample], area: Area, *, kappa: float | None = None)
     """Between the areas of paired samples, as if they had `kappa` controls per case."""
     design = samples[0].design
     if not design.is_simple:
-        raise RocError(
-            "Obuchowski's formula takes no clusters or sampling weights. Use 'delong' or 'bootstrap'."
-        )
+        raise RocError("Obuchowski's formula takes no clusters or sampling weights. Use 'delong' or 'bootstrap'.")
     design.require_replication()
     n_controls, n_cases = design.sizes
     kappa = kappa or n_controls / n_cases
-    r_controls, r_cases = (_correlation(samples, rows) for rows in design.members)
     # The fit predicts specificity from sensitivity, so its a and b describe the curve with the classes
     # exchanged. The full area hardly depends on that, and takes them as they are, as pROC does.
     fits = [Binormal(*fit_binormal(sample.tally)) for sample in samples]
+    r_controls, r_cases = (_correlation(samples, rows) for rows in design.members)
     if area.focus == "sensitivity" and not area.is_full:
         per_control = covariance_per_case(fits, area, kappa=1 / kappa, r_controls=r_cases, r_cases=r_controls)
         return per_control / (kappa * n_cases)

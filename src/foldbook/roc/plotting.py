@@ -106,9 +106,7 @@ def plot_curve(
         _mark(ax, curve, thresholds, color)
     if smooth is not None:
         smoothed = curve.smooth(smooth)
-        ax.plot(
-            curve.scale - smoothed.specificities, smoothed.sensitivities, "--", color=color, linewidth=1.2
-        )
+        ax.plot(curve.scale - smoothed.specificities, smoothed.sensitivities, "--", color=color, linewidth=1.2)
     if text:
         ax.legend(loc="lower right", frameon=False, fontsize="small")
     return ax
@@ -116,18 +114,14 @@ def plot_curve(
 
 def _label(curve: "Curve", name: str | None) -> str:
     auc = f"AUC {curve.auc():.1f}%" if curve.percent else f"AUC {curve.auc():.3f}"
-    title = ", ".join(
-        filter(None, [name, curve.smoother.method.replace("_", " ") if curve.smoother else None])
-    )
+    title = ", ".join(filter(None, [name, curve.smoother.method.replace("_", " ") if curve.smoother else None]))
     return f"{title} ({auc})" if title else auc
 
 
 def _frame(ax: "Axes", scale: float) -> None:
     ax.plot([0, scale], [0, scale], color="0.65", linewidth=0.8, linestyle=":", gid=_DIAGONAL)
     unit, limits = " (%)" if scale == 100 else "", (-0.02 * scale, 1.02 * scale)
-    ax.set(
-        xlim=limits, ylim=limits, xlabel=f"1 − specificity{unit}", ylabel=f"Sensitivity{unit}", aspect="equal"
-    )
+    ax.set(xlim=limits, ylim=limits, xlabel=f"1 − specificity{unit}", ylabel=f"Sensitivity{unit}", aspect="equal")
     ax.spines[["top", "right"]].set_visible(False)
 
 
@@ -154,10 +148,8 @@ def _bars(ax: "Axes", bars: Band | Bands, scale: float, color: Any) -> None:
         spans = [(bars.name, *_band_on_axes(bars, scale))]
     elif {"sensitivity", "specificity"} <= bars.keys():
         se, sp = bars["sensitivity"], bars["specificity"]
-        spans = [
-            ("sensitivity", scale - sp.estimate, *np.clip([se.low, se.high], 0, scale)),
-            ("specificity", se.estimate, *np.clip([scale - sp.high, scale - sp.low], 0, scale)),
-        ]
+        up, down, left, right = np.clip([se.high, se.low, scale - sp.high, scale - sp.low], 0, scale)
+        spans = [("sensitivity", scale - sp.estimate, down, up), ("specificity", se.estimate, left, right)]
     else:
         raise RocError("Bars need intervals of both sensitivity and specificity.")
     style: dict[str, Any] = {"fmt": "none", "ecolor": color, "elinewidth": 1, "capsize": 2.5}
@@ -173,9 +165,7 @@ def _mark(ax: "Axes", curve: "Curve", thresholds: str | ArrayLike, color: Any) -
     for threshold, x, y in points.to_numpy():
         ax.plot(x, y, "o", color=color, markeredgecolor="white", markersize=7, zorder=4)
         # Labels of neighbouring marks stack downwards instead of covering each other.
-        crowd = sum(
-            np.hypot(*np.subtract(getattr(t, "xy", np.inf), (x, y))) < 0.08 * curve.scale for t in ax.texts
-        )
+        crowd = sum(np.hypot(*np.subtract(getattr(t, "xy", np.inf), (x, y))) < 0.08 * curve.scale for t in ax.texts)
         ax.annotate(
             f"{'≥' if curve.direction == '<' else '≤'} {threshold:.4g}",
             (x, y),

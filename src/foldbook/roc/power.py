@@ -86,22 +86,16 @@ class _Study:
             kappa = n_controls / n_cases
         if pilot is not None:
             if not pilot.sample.design.is_simple:
-                raise RocError(
-                    "Power formulas assume independent rows, without clusters or sampling weights."
-                )
+                raise RocError("Power formulas assume independent rows, without clusters or sampling weights.")
             kappa = kappa or pilot.n_controls / pilot.n_cases
             if not (n_cases or n_controls) and None in (alpha, power):
                 n_cases = pilot.n_cases
         kappa = kappa or 1.0
-        return cls(
-            n_controls / kappa if n_controls and not n_cases else n_cases, kappa, alpha, power, alternative
-        )
+        return cls(n_controls / kappa if n_controls and not n_cases else n_cases, kappa, alpha, power, alternative)
 
     def require_one_unknown(self, effect: float | None) -> None:
         if [self.n_cases, self.alpha, self.power, effect].count(None) != 1:
-            raise RocError(
-                "Leave exactly one unknown: the sample size, the effect, power or alpha (alpha=None)."
-            )
+            raise RocError("Leave exactly one unknown: the sample size, the effect, power or alpha (alpha=None).")
 
     def solve(self, difference: float | None, null: float, actual: float) -> Power:
         """Solves |difference| √n = z(alpha) √null + z(power) √actual, given variances for one case."""
@@ -127,9 +121,7 @@ class _Study:
         null = 2 * (per_case[0, 0] - per_case[0, 1])
         actual = per_case[0, 0] + per_case[1, 1] - 2 * per_case[0, 1]
         if min(null, actual) <= 1e-12:
-            raise RocError(
-                "The difference has no variance with this reference. Try the other curve as reference."
-            )
+            raise RocError("The difference has no variance with this reference. Try the other curve as reference.")
         return self.solve(difference, float(null), float(actual))
 
 
@@ -204,13 +196,9 @@ def power_two_curves(
     elif joint.method == "delong":
         # The controls' part of the variance shrinks as their number grows.
         influences = np.array([delong.influence(sample) for sample in samples])
-        covariance = delong.covariance(
-            influences * np.where(samples[0].is_case, 1, sqrt(dilution)), samples[0].design
-        )
+        covariance = delong.covariance(influences * np.where(samples[0].is_case, 1, sqrt(dilution)), samples[0].design)
     elif not np.isclose(dilution, 1, rtol=0.01):
-        raise RocError(
-            "The bootstrap knows only the pilot's controls per case. Keep it, or use 'obuchowski'."
-        )
+        raise RocError("The bootstrap knows only the pilot's controls per case. Keep it, or use 'obuchowski'.")
     first, second = joint.estimates.tolist()
     if difference is None and None in (study.n_cases, alpha, power):
         difference = second - first

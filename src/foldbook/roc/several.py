@@ -77,8 +77,7 @@ def compare_curves(
     joint = spread(members, area, method, Resampling.read(n_boot, stratified, seed), paired=paired)
     pairs = list(combinations(range(len(members)), 2))
     tests = [
-        contrast(joint, members, pair, area, paired=paired, alternative="two-sided", level=level)
-        for pair in pairs
+        contrast(joint, members, pair, area, paired=paired, alternative="two-sided", level=level) for pair in pairs
     ]
     pairwise = pd.DataFrame(
         [

@@ -84,9 +84,7 @@ def roc_test(
     """
     require_choice("alternative", alternative, ALTERNATIVES)
     curves, paired = align([curve, other], paired)
-    measure = _measure(
-        curve, method, Area.read(partial, focus, correct, curve.scale), specificity, sensitivity
-    )
+    measure = _measure(curve, method, Area.read(partial, focus, correct, curve.scale), specificity, sensitivity)
     plan = Resampling.read(n_boot, stratified, seed)
     if method != "venkatraman":
         joint = spread(curves, measure, None if method in _RATES else method, plan, paired=paired)
@@ -98,9 +96,7 @@ def roc_test(
     statistic, chance = venkatraman(curves[0].sample, curves[1].sample, plan, paired=paired)
     estimates = tuple((joint.estimates * curve.scale).tolist())
     title = _title("Venkatraman", paired)
-    return RocTest(
-        title, "E", statistic, chance, alternative, None, paired, measure.name, estimates, interval
-    )
+    return RocTest(title, "E", statistic, chance, alternative, None, paired, measure.name, estimates, interval)
 
 
 def ci_difference(
@@ -122,9 +118,7 @@ def ci_difference(
 ) -> Interval:
     """An interval, on one side or two, of the first curve's measure minus the second's; see `roc_test`."""
     curves, paired = align([curve, other], paired)
-    measure = _measure(
-        curve, method, Area.read(partial, focus, correct, curve.scale), specificity, sensitivity
-    )
+    measure = _measure(curve, method, Area.read(partial, focus, correct, curve.scale), specificity, sensitivity)
     plan = Resampling.read(n_boot, stratified, seed)
     joint = spread(curves, measure, None if method in _RATES else method, plan, paired=paired)
     return _difference(_gap(joint, curves, (0, 1), paired), level, alternative, curve.scale)
@@ -179,9 +173,7 @@ def auc_test(
     )
     title = f"{name[0].upper()}{name[1:]} test against {null * scale:.4g}"
     chance, df = p_value(statistic, alternative, found.df), None if found.df == inf else found.df
-    return RocTest(
-        title, "Z", statistic, chance, alternative, df, False, area.name, (interval.estimate,), interval
-    )
+    return RocTest(title, "Z", statistic, chance, alternative, df, False, area.name, (interval.estimate,), interval)
 
 
 def contrast(
@@ -245,9 +237,7 @@ def _gap(joint: Spread, curves: list[Curve], pair: tuple[int, int], paired: bool
 
 
 def _difference(gap: Spread, level: float, alternative: str, scale: float) -> Interval:
-    return plain_interval(
-        gap, name="difference", limits=(-1, 1), level=level, alternative=alternative, scale=scale
-    )
+    return plain_interval(gap, name="difference", limits=(-1, 1), level=level, alternative=alternative, scale=scale)
 
 
 def _standardise(found: Spread, null: float) -> float:

@@ -1,6 +1,7 @@
 """Smooth curves: by a binormal line, kernel densities, fitted distributions or log-concave densities."""
 
 from dataclasses import dataclass, field
+from math import hypot
 from typing import Any, TypedDict
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from foldbook.roc import densities, log_concave
 from foldbook.roc.arrays import Array
 from foldbook.roc.densities import Scores
+from foldbook.roc.distributions import cdf
 from foldbook.roc.errors import RocError, require_choice, require_count
 from foldbook.roc.tally import Tally, running_total
 
@@ -28,6 +30,7 @@ class SmoothFit:
     tn: Array
     fn: Array
     parameters: dict[str, Any]
+    exact_auc: float | None
 
 
 def fit_binormal(tally: Tally) -> tuple[float, float]:
@@ -35,13 +38,7 @@ def fit_binormal(tally: Tally) -> tuple[float, float]:
     from scipy.special import ndtri
 
     tn, fn = tally.tn, tally.fn
-    inner = (
-        (tn > 0)
-        & (tn < tn[-1])
-        & (fn > 0)
-        & (fn < fn[-1])
-        & np.append(True, tally.controls + tally.cases > 0)
-    )
+    inner = (tn > 0) & (tn < tn[-1]) & (fn > 0) & (fn < fn[-1]) & np.append(True, tally.controls + tally.cases > 0)
     x, y = ndtri(fn[inner] / fn[-1]), ndtri(tn[inner] / tn[-1])
     if len(x) < 2 or x[0] == x[-1] or y[0] == y[-1]:
         raise RocError("A binormal fit needs more points inside the unit square. Use another method.")
@@ -64,13 +61,11 @@ class Smoother:
     kernel: str = field(default="gaussian", metadata={"method": "density"})
     distribution: str | tuple[str, str] = field(default="normal", metadata={"method": "fitted"})
     """For both classes, or for (controls, cases)."""
-    truncate: bool = field(default=True, metadata={"method": "fitted"})
+    truncate: bool = field(default=False, metadata={"method": "fitted"})
     """Whether the fitted distributions end where the observed scores do, as in pROC."""
 
     def __post_init__(self) -> None:
-        require_choice(
-            "method", self.method, ("binormal", "density", "fitted", "log_concave", "log_concave_smooth")
-        )
+        require_choice("method", self.method, ("binormal", "density", "fitted", "log_concave", "log_concave_smooth"))
         if self.n is not None:
             require_count("n", self.n, least=2)
         for name, option in self.__dataclass_fields__.items():
@@ -79,15 +74,15 @@ class Smoother:
                 raise RocError(f"{name} belongs to method={owner!r}, not to {self.method!r}.")
 
     def __call__(self, tally: Tally) -> SmoothFit:
+        exact_auc = None
         if self.method == "binormal":
             specificity, missed, parameters = self._binormal(tally)
+            exact_auc = cdf(parameters["intercept"] / hypot(1, parameters["slope"]))
         else:
             if not np.isfinite(tally.values).all():
                 raise RocError("Infinite scores have no density. Use method='binormal'.")
             shrink = self.rows / (tally.tn[-1] + tally.fn[-1]) if self.rows else 1
-            classes = [
-                Scores.present(tally.values, counts * shrink) for counts in (tally.controls, tally.cases)
-            ]
+            classes = [Scores.present(tally.values, counts * shrink) for counts in (tally.controls, tally.cases)]
             pooled = Scores.present(tally.values, (tally.controls + tally.cases) * shrink)
             smooth = {"density": self._density, "fitted": self._fitted}.get(self.method, self._log_concave)
             specificity, missed, parameters = smooth(classes, pooled)
@@ -95,7 +90,7 @@ class Smoother:
             np.maximum.accumulate(np.concatenate([[0], np.clip(share, 0, 1), [1]])) * below[-1]
             for share, below in ((specificity, tally.tn), (missed, tally.fn))
         )
-        return SmoothFit(tn, fn, parameters)
+        return SmoothFit(tn, fn, parameters, exact_auc)
 
     @property
     def _shares(self) -> Array:
@@ -110,9 +105,7 @@ class Smoother:
     def _density(self, classes: list[Scores], pooled: Scores) -> tuple[Array, Array, dict[str, Any]]:
         width = densities.bandwidth(pooled, self.bandwidth)
         grid = self._grid(pooled.values[0] - 3 * width, pooled.values[-1] + 3 * width, width)
-        controls, cases = (
-            _below(densities.kernel_density(each, grid, width, self.kernel)) for each in classes
-        )
+        controls, cases = (_below(densities.kernel_density(each, grid, width, self.kernel)) for each in classes)
         return controls, cases, {"bandwidth": width}
 
     def _fitted(self, classes: list[Scores], pooled: Scores) -> tuple[Array, Array, dict[str, Any]]:
@@ -124,14 +117,11 @@ class Smoother:
         )
         parameters = {"controls": of_controls, "cases": of_cases}
         if not self.truncate:
-            cuts = np.sort(np.concatenate([controls.ppf(self._shares), cases.ppf(self._shares)]))[
-                :: self.sign
-            ]
+            cuts = np.sort(np.concatenate([controls.ppf(self._shares), cases.ppf(self._shares)]))
+            cuts = cuts[:: 2 * self.sign]
             tn, fn = (law.cdf(cuts) if self.sign > 0 else law.sf(cuts) for law in (controls, cases))
             return tn, fn, parameters
-        grid = self.sign * self._grid(
-            pooled.values[0], pooled.values[-1], densities.bandwidth(pooled, "nrd0")
-        )
+        grid = self.sign * self._grid(pooled.values[0], pooled.values[-1], densities.bandwidth(pooled, "nrd0"))
         return _below(controls.pdf(grid)), _below(cases.pdf(grid)), parameters
 
     def _log_concave(self, classes: list[Scores], pooled: Scores) -> tuple[Array, Array, dict[str, Any]]:
@@ -143,9 +133,7 @@ class Smoother:
         """Evenly spaced scores; more than usual if outliers would leave the bulk between two of them."""
         needed = (high - low) / detail + 1
         if self.n is None and needed > _MOST_POINTS:
-            raise RocError(
-                "The scores span too wide a range to smooth. Take their logarithm, or use 'binormal'."
-            )
+            raise RocError("The scores span too wide a range to smooth. Take their logarithm, or use 'binormal'.")
         return np.linspace(low, high, self.n or max(_USUAL_POINTS, int(needed)))
 
 
@@ -153,7 +141,5 @@ def _below(density: Array) -> Array:
     """The share of a density that lies below each point of its grid."""
     total = density.sum()
     if not 0 < total < np.inf:
-        raise RocError(
-            "The density is zero or infinite over these scores. Try another method or distribution."
-        )
+        raise RocError("The density is zero or infinite over these scores. Try another method or distribution.")
     return np.asarray(running_total(density)[:-1] / total)

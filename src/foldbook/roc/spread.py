@@ -98,9 +98,7 @@ def spread(
     estimates = np.array([curve.measure(measure) for curve in curves])
     if method == "bootstrap":
         if paired:
-            return Spread.of_replicates(
-                estimates, replicate_together(curves, measure, plan, design=design), design.df
-            )
+            return Spread.of_replicates(estimates, replicate_together(curves, measure, plan, design=design), design.df)
         return Spread.of_replicates(estimates, replicate(curves[0], measure, plan)[:, None], design.df)
     if method == "obuchowski":
         assert isinstance(measure, Area)

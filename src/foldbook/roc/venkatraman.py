@@ -15,6 +15,7 @@ from foldbook.roc.errors import RocError
 from foldbook.roc.sample import Sample
 from foldbook.roc.tally import running_total
 
+_MOST_OBSERVATIONS = 20_000_000
 _FEWEST_CELLS = 2**11
 """Keeps batches short on small samples, since a batch shares one way of breaking ties."""
 
@@ -27,6 +28,8 @@ def venkatraman(first: Sample, second: Sample, plan: Resampling, *, paired: bool
                 "Venkatraman's test takes no sampling weights, and clusters only when paired. "
                 "Use 'delong' or 'bootstrap'."
             )
+        if sum(design.sizes) > _MOST_OBSERVATIONS:
+            raise RocError("There are too many observations to permute. Use 'delong' or 'bootstrap'.")
     observed, permuted = _paired(first, second, plan) if paired else _unpaired(first, second, plan)
     as_large = sum(int((batch >= observed * (1 - 1e-9)).sum()) for batch in permuted)
     return observed, (as_large + 1) / (plan.n_boot + 1)
@@ -46,9 +49,7 @@ def _paired(first: Sample, second: Sample, plan: Resampling) -> tuple[float, Ite
     rows = rows.repeat(design.row_weights[rows].astype(int))
     size, is_case = len(rows), design.classes[rows].astype(np.int8)
     unit = np.arange(size) if design.cluster is None else design.units[rows]
-    x, y = (
-        np.interp(np.arange(size), each.tally.tn + each.tally.fn, each.tally.fn) for each in (first, second)
-    )
+    x, y = (np.interp(np.arange(size), each.tally.tn + each.tally.fn, each.tally.fn) for each in (first, second))
 
     def permuted() -> Iterator[Array]:
         for batch in batches(plan.n_boot, max(size, _FEWEST_CELLS)):
@@ -81,9 +82,7 @@ def _unpaired(first: Sample, second: Sample, plan: Resampling) -> tuple[float, I
 
     def missed(tn: Array, fn: Array) -> Array:
         lift = 2 * np.arange(len(tn))[:, None]
-        return np.asarray(
-            np.interp(grid + lift, (mixed_rank(tn, fn) + lift).ravel(), (fn / fn[:, -1:]).ravel())
-        )
+        return np.asarray(np.interp(grid + lift, (mixed_rank(tn, fn) + lift).ravel(), (fn / fn[:, -1:]).ravel()))
 
     def distance(one: tuple[Array, Array], other: tuple[Array, Array]) -> Array:
         return np.asarray(2 * prevalence * abs(missed(*one) - missed(*other)).mean(axis=1))
@@ -107,9 +106,7 @@ def _unpaired(first: Sample, second: Sample, plan: Resampling) -> tuple[float, I
                 shares = np.tile(np.arange(own + others) < own, (batch, 1))
                 to_first[:, pooled == code_of_class] = rng.permuted(shares, axis=1)
             tiled = np.tile(pooled, batch)
-            one, other = (
-                counts(tiled.compress(side.ravel()).reshape(batch, -1)) for side in (to_first, ~to_first)
-            )
+            one, other = (counts(tiled.compress(side.ravel()).reshape(batch, -1)) for side in (to_first, ~to_first))
             yield distance(one, other)
 
     one, other = ((tally.tn[None], tally.fn[None]) for tally in tallies)
