@@ -24,9 +24,7 @@ def against_neighbours(series: pd.Series, *, day: int = 13) -> pd.DataFrame:
     before, after = (daily.reindex(chosen.index + shift).to_numpy() for shift in (-_WEEK, _WEEK))
     expected = pd.Series((before + after) / 2, index=chosen.index)
     difference = chosen - expected
-    found = pd.DataFrame(
-        {"difference": difference, "percent": 100 * difference / expected.where(expected > 0)}
-    )
+    found = pd.DataFrame({"difference": difference, "percent": 100 * difference / expected.where(expected > 0)})
     if difference.isna().all():
         raise UserError(f"The series has no day {day} with values a week before and a week after it.")
     return found[difference.notna()]

@@ -40,16 +40,12 @@ def load_series(
     targets, known = as_names(target), as_names(keep)
     sources, datings, unused = {}, [], set()
     for label, file in files.items():
-        frame = _read(
-            resolve_path(file), read, [*targets, *known, *as_names(time)], dated=bool(as_names(time))
-        )
+        frame = _read(resolve_path(file), read, [*targets, *known, *as_names(time)], dated=bool(as_names(time)))
         require_columns(targets, frame.columns, setting="dataset.target")
         require_columns(known, frame.columns, setting="dataset.keep")
         dating = Dating(tuple(as_names(time) or find_date_columns(frame)), unit, timezone)
         if dating.name in (*targets, *known):
-            raise UserError(
-                f"'{dating.name}' is the date, so leave it out of dataset.target and dataset.keep."
-            )
+            raise UserError(f"'{dating.name}' is the date, so leave it out of dataset.target and dataset.keep.")
         datings.append(dating)
         unused |= set(frame.columns) - {*targets, *known, *dating.columns}
         values = frame[known].assign(**{column: as_numbers(frame[column]) for column in targets})
@@ -107,8 +103,7 @@ def _require_single(dates: pd.Index, label: str) -> None:
 
 def _overlap_finding(pair: Any, rule: str) -> Finding:
     shared = (
-        f"'{pair.earlier}' and '{pair.later}' share {pair.dates:,} dates "
-        f"({pair.start:%Y-%m-%d} to {pair.end:%Y-%m-%d})"
+        f"'{pair.earlier}' and '{pair.later}' share {pair.dates:,} dates ({pair.start:%Y-%m-%d} to {pair.end:%Y-%m-%d})"
     )
     if not pair.differing:
         return Finding("sources_overlap", f"{shared} and agree on '{pair.column}'.", (pair.column,))

@@ -50,9 +50,7 @@ class Dating:
     def name(self) -> str:
         return self.columns[0] if len(self.columns) == 1 else "date"
 
-    def __call__(
-        self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]
-    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def __call__(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
         if tables:
             raise UserError(f"This model takes one table, so it has no use for {some(tables)}.")
         whole = self.name in rows and not set(self.columns) <= set(rows.columns)
@@ -126,9 +124,7 @@ def _from_numbers(numbers: pd.Series, unit: str | None) -> pd.Series:
         if known.between(10000101, 29991231).all():
             return _assembled({"year": numbers // 10000, "month": numbers // 100 % 100, "day": numbers % 100})
         # Only one unit puts the latest time between 1973 and 2128.
-        unit = next(
-            (name for name, size in _PER_SECOND.items() if 1e8 <= known.abs().max() / size < 5e9), None
-        )
+        unit = next((name for name, size in _PER_SECOND.items() if 1e8 <= known.abs().max() / size < 5e9), None)
     if unit is None:
         raise UserError(
             f"The numbers in '{numbers.name}' are not plainly dates. For Unix time set dataset.unit=s or ms; "

@@ -30,9 +30,7 @@ def disagreement(sources: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
     """For each numeric column and pair of sources that share dates: the later listed less the earlier."""
     rows = []
     for (earlier, first), (later, second) in combinations(sources.items(), 2):
-        for column in first.select_dtypes("number").columns.intersection(
-            second.select_dtypes("number").columns
-        ):
+        for column in first.select_dtypes("number").columns.intersection(second.select_dtypes("number").columns):
             gaps = (second[column].astype(float) - first[column].astype(float)).dropna()
             if len(gaps):
                 extent = (len(gaps), gaps.index.min(), gaps.index.max())

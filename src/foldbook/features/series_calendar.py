@@ -71,9 +71,7 @@ def _public_holidays(code: str, years: list[int]) -> pd.Series:
     country, _, region = code.upper().partition("-")
     regions = holidays.list_supported_countries() if not hasattr(holidays, country) or region else None
     if regions is not None and country not in regions:
-        raise UserError(
-            f"No holidays are known for the country '{country}'. Give an ISO code such as US or JP."
-        )
+        raise UserError(f"No holidays are known for the country '{country}'. Give an ISO code such as US or JP.")
     if regions is not None and region not in regions[country]:
         raise UserError(f"'{country}' has no region '{region}'. {did_you_mean(region, regions[country])}")
     # Names are categories, so they must not follow the locale of whichever machine predicts.
@@ -95,6 +93,4 @@ def _nearest(events: pd.Series, days: pd.DatetimeIndex, reach: int) -> tuple[pd.
         tolerance=pd.Timedelta(days=reach),
     )
     found = found.set_index("day").reindex(days).reset_index(names="day")
-    return found["name"].fillna("none").astype("str"), (found["day"] - found["event"]).dt.days.fillna(
-        reach + 1
-    )
+    return found["name"].fillna("none").astype("str"), (found["day"] - found["event"]).dt.days.fillna(reach + 1)

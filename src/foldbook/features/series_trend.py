@@ -64,7 +64,7 @@ class _Trend:
         window = YEAR if span + step >= 2 * YEAR else max(span // (6 * WEEK) * WEEK, least)
 
         slots = self._slots(times)
-        swings = history - history.rolling(window, center=True).mean() if self._weekly else 0 * history
+        swings = history - history.rolling(WEEK, center=True).mean() if self._weekly else 0 * history
         memory = max(2 * window, 12 * WEEK)
         self._patterns = {
             slot: (self._days(swing.index), swing.rolling(memory, center=True).mean().to_numpy())
@@ -85,9 +85,7 @@ class _Trend:
     def _best_half_life(self) -> float:
         """Forecast the level from each earlier day, and keep the half-life with the least error."""
         leads = self._window * np.array([0.5, 1, 1.5])
-        fits = (self._known >= self._known[0] + 1.5 * self._window) & (
-            self._known + leads[0] <= self._known[-1]
-        )
+        fits = (self._known >= self._known[0] + 1.5 * self._window) & (self._known + leads[0] <= self._known[-1])
         origins = self._known[fits][:, None]
         change = self._level_at(origins + leads) - self._level_at(origins)
         seen, slopes = origins + leads <= self._known[-1], self._slope(origins)

@@ -24,6 +24,7 @@ class TextEncoder:
             tells the training targets apart.
         pairs: Count pairs of neighbouring words too.
         pieces: Count runs of three to five characters within words too.
+        negation: Count the words after a "not" apart from their plain forms.
         most_terms: The commonest words and pairs to keep, and as many pieces.
         topics: Dense and tree models get a score for each target, the length and this many latent topics.
     """
@@ -31,6 +32,7 @@ class TextEncoder:
     weighting: Literal["counts", "tfidf", "relevance"] = "relevance"
     pairs: bool = True
     pieces: bool = True
+    negation: bool = True
     most_terms: int = 50_000
     topics: int = 8
 
@@ -54,10 +56,14 @@ class TextEncoder:
         self._columns: dict[str, SparseTerms | Summary] = {}
         for name in columns:
             terms = Terms(
-                tfidf=self.weighting != "counts", pairs=self.pairs, pieces=self.pieces, most=self.most_terms
+                tfidf=self.weighting != "counts",
+                pairs=self.pairs,
+                pieces=self.pieces,
+                negation=self.negation,
+                most=self.most_terms,
             )
             self._columns[name] = (
-                SparseTerms(terms, weigh=weigh)
+                SparseTerms(terms, weigh=weigh, seed=seed)
                 if self._sparse
                 else Summary(terms, weigh=weigh, topics=self.topics, seed=seed)
             )

@@ -11,7 +11,7 @@ from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset
 from foldbook.core.matrix import Feature
-from foldbook.features.text_target import TextScores, outcomes, relevance, scale_columns
+from foldbook.features.text_target import TextScores, outcomes, relevance, scale_columns, weigh_by_others
 from foldbook.features.text_terms import Pieces, Words, texts_with_term, tokenize
 
 _MOST_ROWS_FOR_TOPICS = 5_000
@@ -20,8 +20,9 @@ _MOST_ROWS_FOR_TOPICS = 5_000
 class Terms:
     """Texts by terms. Under TF-IDF the words and the pieces each have length 1, so that neither drowns."""
 
-    def __init__(self, *, tfidf: bool, pairs: bool, pieces: bool, most: int) -> None:
+    def __init__(self, *, tfidf: bool, pairs: bool, pieces: bool, negation: bool, most: int) -> None:
         self._tfidf = tfidf
+        self._negation = negation
         self._counters: list[Words | Pieces] = [Words(pairs=pairs, most=most)]
         if pieces:
             self._counters.append(Pieces(most=most))
@@ -31,13 +32,13 @@ class Terms:
         return [name for counter in self._counters for name in counter.names]
 
     def fit_transform(self, texts: pd.Series) -> Any:
-        tokens = tokenize(texts)
+        tokens = tokenize(texts, negation=self._negation)
         counts = [counter.fit_count(tokens) for counter in self._counters]
         self._rarity = [1 + np.log((1 + len(texts)) / (1 + texts_with_term(block))) for block in counts]
         return self._weigh(counts)
 
     def transform(self, texts: pd.Series) -> Any:
-        tokens = tokenize(texts)
+        tokens = tokenize(texts, negation=self._negation)
         return self._weigh([counter.count(tokens) for counter in self._counters])
 
     def _weigh(self, counts: list[Any]) -> Any:
@@ -51,20 +52,23 @@ class Terms:
 class SparseTerms:
     """Every term as a feature."""
 
-    def __init__(self, terms: Terms, *, weigh: bool) -> None:
+    def __init__(self, terms: Terms, *, weigh: bool, seed: int) -> None:
         self._terms = terms
+        self._seed = seed
         self._weigh = weigh
 
     def fit_transform(self, data: Dataset, column: str) -> Any:
         terms = self._terms.fit_transform(data.frame[column])
         self.features = [Feature(name, column, "term") for name in self._terms.names]
-        self._weights = (
-            relevance(terms, outcomes(data)[0]) if self._weigh else np.ones(terms.shape[1], np.float32)
-        )
-        return scale_columns(terms, self._weights)
+        if not self._weigh:
+            return terms
+        y, _ = outcomes(data)
+        self._weights = relevance(terms, y)
+        return weigh_by_others(terms, y, data.units, seed=self._seed)
 
     def transform(self, texts: pd.Series) -> Any:
-        return scale_columns(self._terms.transform(texts), self._weights)
+        terms = self._terms.transform(texts)
+        return scale_columns(terms, self._weights) if self._weigh else terms
 
 
 class Summary:

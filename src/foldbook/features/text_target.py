@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import ridge_regression
 
-from foldbook.core.arrays import Floats, Ints
+from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.core.dataset import Dataset
 from foldbook.features.text_terms import texts_with_term
 from foldbook.splits.shuffled import deal
@@ -43,6 +43,24 @@ def scale_columns(terms: Any, weights: Floats) -> Any:
     return sparse.csr_matrix((terms.data * weights[terms.indices], terms.indices, terms.indptr), terms.shape)
 
 
+def weigh_by_others(terms: Any, y: Floats, units: Ints, *, seed: int) -> Any:
+    """Training rows, each times the relevance among other units, as a new row will be.
+
+    With its own target in the weights, a text of pure noise would look informative to the model.
+    """
+    weighted = terms.copy()
+    for held in _inner_folds(units, seed):
+        cells = np.repeat(held, np.diff(terms.indptr))
+        weighted.data[cells] *= relevance(terms[~held], y[~held])[terms.indices[cells]]
+    return weighted
+
+
+def _inner_folds(units: Ints, seed: int) -> list[Mask]:
+    fold_of_row = deal(units, None, _INNER_FOLDS, np.random.default_rng(seed))
+    folds = np.unique(fold_of_row)
+    return [fold_of_row == fold for fold in folds] if len(folds) > 1 else []
+
+
 class TextScores:
     """Ridge predictions of each outcome from the terms.
 
@@ -51,12 +69,10 @@ class TextScores:
     """
 
     def fit_transform(self, terms: Any, y: Floats, units: Ints, *, weigh: bool, seed: int) -> Floats:
-        fold_of_row = deal(units, None, _INNER_FOLDS, np.random.default_rng(seed))
-        folds = np.unique(fold_of_row)
+        folds = _inner_folds(units, seed)
         scores = np.zeros(y.shape)
         self._coefficients = np.zeros((terms.shape[1], y.shape[1]))
-        for fold in folds if len(folds) > 1 else ():
-            held = fold_of_row == fold
+        for held in folds:
             coefficients = _ridge(terms[~held], y[~held], weigh=weigh)
             scores[held] = terms[held] @ coefficients
             self._coefficients += coefficients / len(folds)

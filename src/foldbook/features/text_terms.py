@@ -13,8 +13,15 @@ from foldbook.core.arrays import Ints, Mask
 
 # These scripts put no space between words, so each character is a token and pairs stand in for words.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
-_TOKEN = rf"({_UNSPACED}\pM*|[!?\p{{So}}])"
-_SEPARATOR = r"[^\pL\pM\pN\p{So}'!?]+"
+_CLEANING = (
+    ("’", "'"),
+    ("[,;:。、]", "."),
+    (r"[^\pL\pM\pN\p{So}'.!?]+", " "),
+    (rf"({_UNSPACED}\pM*|[.!?\p{{So}}])", r" \1 "),
+)
+# English, Russian, German, French, Spanish, Italian and Portuguese.
+_NEGATORS = "not|no|never|cannot|without|.+n't|не|нет|без|nicht|kein(?:e[mnrs]?)?|pas|jamais|nunca|non|não"
+_NEGATED = "¬"
 _PIECE_LENGTHS = (3, 4, 5)
 
 
@@ -32,20 +39,40 @@ class Tokens:
         return np.asarray(pc.match_substring_regex(pa.array(self.words), _UNSPACED), dtype=bool)
 
 
-def tokenize(texts: pd.Series) -> Tokens:
-    """Lower-case words, emoji, "!" and "?". Full-width and decomposed letters equal their plain forms."""
+def tokenize(texts: pd.Series, *, negation: bool) -> Tokens:
+    """Lower-case words, emoji, "!" and "?". Full-width and decomposed letters equal their plain forms.
+
+    With `negation`, the three words after a "not" in its clause are words of their own: "¬good".
+    """
     runs = pc.utf8_split_whitespace(pa.array(texts.astype("str").fillna("").to_numpy(), pa.large_string()))
     # Runs between spaces repeat a great deal, so each distinct one is cleaned only once.
     distinct = runs.flatten().dictionary_encode()
-    clean = pc.replace_substring(pc.utf8_lower(pc.utf8_normalize(distinct.dictionary, "NFKC")), "’", "'")
-    clean = pc.replace_substring_regex(pc.replace_substring_regex(clean, _SEPARATOR, " "), _TOKEN, r" \1 ")
+    clean = pc.utf8_lower(pc.utf8_normalize(distinct.dictionary, "NFKC"))
+    for pattern, replacement in _CLEANING:
+        clean = pc.replace_substring_regex(clean, pattern, replacement)
     parts = pc.ascii_split_whitespace(clean)
-    words = pc.utf8_trim(parts.flatten(), "'")
-    words = pc.if_else(pc.equal(words, ""), None, words).dictionary_encode()
-    in_order = pa.ListArray.from_arrays(parts.offsets, words.indices.fill_null(-1)).take(distinct.indices)
+    encoded = pc.utf8_trim(parts.flatten(), "'").dictionary_encode()
+    in_order = pa.ListArray.from_arrays(parts.offsets, encoded.indices).take(distinct.indices)
     rows = np.asarray(runs.value_parent_indices())[np.asarray(in_order.value_parent_indices())]
-    codes = np.asarray(in_order.flatten())
-    return Tokens(len(texts), rows[codes >= 0], codes[codes >= 0], pd.Index(words.dictionary, dtype="str"))
+    codes, words = np.asarray(in_order.flatten()), pd.Index(encoded.dictionary, dtype="str")
+    spelt = np.asarray(words != "")[codes]
+    rows, codes = rows[spelt], codes[spelt]
+    if negation:
+        codes = codes + len(words) * _negated(rows, codes, words)
+        words = words.append(_NEGATED + words)
+    kept = np.asarray(words != ".")[codes]
+    codes, used = pd.factorize(codes[kept])
+    return Tokens(len(texts), rows[kept], codes, words[used])
+
+
+def _negated(rows: Ints, codes: Ints, words: pd.Index) -> Mask:
+    stops = words.isin([".", "!", "?"])[codes]
+    clauses = rows + np.cumsum(stops)
+    negators = np.asarray(words.str.fullmatch(_NEGATORS), dtype=bool)[codes]
+    negated = np.zeros(len(codes), dtype=bool)
+    for reach in (1, 2, 3):
+        negated[reach:] |= negators[:-reach] & (clauses[:-reach] == clauses[reach:])
+    return negated
 
 
 class Words:
@@ -112,10 +139,10 @@ def texts_with_term(counts: Any) -> Ints:
 
 
 def _pieces(words: pd.Index) -> tuple[Ints, pd.Index]:
-    """The pieces of each word, and the position of the word that each came from."""
+    """The pieces of each word, and the position of the word that each came from. Negated words have none."""
     spelt = [
         [padded[start : start + size] for size in _PIECE_LENGTHS for start in range(len(padded) - size + 1)]
-        for padded in (f" {word} " for word in words.tolist())
+        for padded in ("" if word[0] == _NEGATED else f" {word} " for word in words.tolist())
     ]
     owners = np.repeat(np.arange(len(spelt)), [len(pieces) for pieces in spelt])
     return owners, pd.Index([piece for pieces in spelt for piece in pieces], dtype=object)

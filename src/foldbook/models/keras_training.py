@@ -53,8 +53,9 @@ def _fit(
     for variable, value in zip(_state(model), untrained, strict=True):
         variable.assign(value)
     train, held = split or (np.arange(len(X)), None)
-    stops = held is not None and design.patience is not None
-    stopping = _keras().callbacks.EarlyStopping(patience=design.patience, restore_best_weights=True)
+    callbacks = []
+    if held is not None and design.patience is not None:
+        callbacks.append(_keras().callbacks.EarlyStopping(patience=design.patience, restore_best_weights=True))
     size = min(design.batch_size, len(train))
     losses = model.fit(
         _batches(X[train], y[train], size, seed),
@@ -62,7 +63,7 @@ def _fit(
         epochs=design.epochs,
         validation_data=None if held is None else (X[held], y[held]),
         validation_batch_size=None if held is None else len(held),
-        callbacks=[stopping] if stops else [],
+        callbacks=callbacks,
         shuffle=False,
         verbose=0,
     ).history
@@ -70,9 +71,7 @@ def _fit(
 
 
 @lru_cache(maxsize=1)
-def compiled_model(
-    design: Design, kind: TaskKind, inputs: int, outputs: int, seed: int
-) -> tuple[Any, list[Any]]:
+def compiled_model(design: Design, kind: TaskKind, inputs: int, outputs: int, seed: int) -> tuple[Any, list[Any]]:
     """A model and its untrained state. Compiling takes longer than a small fit, so the folds share one."""
     keras = _keras()
     seeds = iter(np.random.default_rng(seed).integers(2**31 - 1, size=2 * len(design.layers) + 1).tolist())

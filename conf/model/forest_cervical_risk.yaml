@@ -1,0 +1,6 @@
+# Random cuts and larger leaves, for a weak signal. Unanswered questions stay missing.
+_target_: sklearn.ensemble.ExtraTreesClassifier
+n_estimators: 300
+criterion: entropy
+min_samples_leaf: 5
+max_features: 0.4
