@@ -9,3 +9,5 @@ features:
 model:
   _target_: foldbook.models.naive.first_lag
   joint: true
+postprocess:
+  minimise: false  # the earlier value as it is
