@@ -1,4 +1,7 @@
 import os
+import socket
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,3 +26,79 @@ def study_file():
         return STUDY_DATA / name
 
     return find
+
+
+@pytest.fixture
+def workdir(tmp_path, monkeypatch):
+    """An empty working folder, where a run makes its own store."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture(scope="session")
+def foldbook_command():
+    """Runs the real command in a folder, and checks whether it succeeded."""
+
+    def run(*arguments, cwd, succeeds=True, env=None):
+        quiet = {name: value for name, value in os.environ.items() if name != "FOLDBOOK_DEBUG"}
+        done = subprocess.run(
+            [sys.executable, "-m", "foldbook", *map(str, arguments)],
+            cwd=cwd,
+            env=quiet | (env or {}),
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def planned():
+    """The plan for a table and some settings, with nothing tracked."""
+    from foldbook.config.composing import compose
+    from foldbook.data.building import build_dataset
+    from foldbook.workflows.planning import plan_run
+
+    def plan(frame, *settings, **roles):
+        return plan_run(compose(settings), build_dataset(frame, **{"target": "y"} | roles))
+
+    return plan
+
+
+@pytest.fixture(scope="session")
+def mixed_table():
+    """Simulated rows with every kind of column and missing values, for a task."""
+    import numpy as np
+    import pandas as pd
+
+    def make(task="binary", rows=120, seed=0):
+        rng = np.random.default_rng(seed)
+        signal = rng.normal(size=rows)
+        ward = rng.choice(["north", "south", "None"], rows)
+        words = rng.choice(["calm", "tired", "pale", "alert", "weak", "fine", "sore", "dizzy"], (rows, 5))
+        frame = pd.DataFrame(
+            {
+                "dose": np.where(rng.random(rows) < 0.1, np.nan, signal),
+                "noise": rng.normal(size=rows),
+                "ward": pd.Series(ward).mask(rng.random(rows) < 0.1),
+                "town": [f"town {number}" for number in rng.integers(0, rows, rows)],
+                "seen": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 900, rows), "D"),
+                "remark": pd.Series(map(" ".join, words)).mask(rng.random(rows) < 0.1),
+            }
+        )
+        latent = 2 * signal + (ward == "north") + 0.5 * rng.normal(size=rows)
+        if task == "regression":
+            return frame.assign(y=latent)
+        labels = ["no", "yes"] if task == "binary" else ["low", "mid", "top"]
+        return frame.assign(y=pd.qcut(latent, len(labels), labels).astype(str))
+
+    return make
+
+
+@pytest.fixture
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]

@@ -3,6 +3,7 @@
 import argparse
 import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -30,12 +31,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     # Libraries make a million objects as they load, and the collector would sweep them again and again.
     gc.set_threshold(200_000)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     debugging = bool(os.environ.get("FOLDBOOK_DEBUG"))
     if not debugging and not sys.warnoptions:
         # Users can do nothing about the warnings of the libraries underneath; findings say what they can.
         warnings.simplefilter("ignore")
     try:
         _dispatch(arguments)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough.
+        os._exit(1)
     except (UserError, OSError) as error:
         if debugging:
             raise

@@ -53,7 +53,10 @@ def build_baseline(config: Mapping[str, Any]) -> Recipe:
 def with_absolute_paths(settings: Any, *, is_path: bool = False) -> Any:
     """The settings with each `path` that names a file made absolute, so that they work from any folder."""
     if isinstance(settings, Mapping):
-        return {key: with_absolute_paths(value, is_path=is_path or key == "path") for key, value in settings.items()}
+        return {
+            key: with_absolute_paths(value, is_path=is_path or key in ("path", "train_only"))
+            for key, value in settings.items()
+        }
     if isinstance(settings, list):
         return [with_absolute_paths(value, is_path=is_path) for value in settings]
     if is_path and isinstance(settings, str) and Path(settings).is_file():

@@ -40,12 +40,17 @@ def compose(overrides: Sequence[str] = (), *, config_dirs: Sequence[Path] = (), 
         raise UserError(
             f"The settings do not compose: {error} {cause}".split("Config search path")[0].strip()
         ) from error
+    # What a preset set under `model` would reach every model, so it keeps each one's settings apart.
+    typed = {key_of(override) for override in overrides}
+    for_model = config.pop("by_model", {}).get(chosen.get("model"), {})
+    config["model"] |= {key: value for key, value in for_model.items() if f"model.{key}" not in typed}
     require_known(config, _top_level_keys(), where="")
-    # A kind of data set, such as a cohort, names the features that `auto` means for it.
-    suited = config["dataset"].pop("auto_features", None)
-    if suited and chosen.get("features") == "auto":
-        others = [override for override in overrides if key_of(override) != "features"]
-        return compose([f"features={suited}", *others], config_dirs=config_dirs, file=file)
+    # A kind of data set, such as a cohort or a series, names the features and the baseline that suit it.
+    for group, default in (("features", "auto"), ("baseline", "dummy")):
+        suited = config["dataset"].pop(f"auto_{group}", None)
+        if suited and chosen.get(group) == default and (default == "auto" or group not in typed):
+            others = [override for override in overrides if key_of(override) != group]
+            return compose([f"{group}={suited}", *others], config_dirs=config_dirs, file=file)
     config["choices"] = config.get("choices", {}) | {group: chosen[group] for group in GROUPS if chosen.get(group)}
     return dict(config)
 

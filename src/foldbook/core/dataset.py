@@ -82,6 +82,14 @@ class Dataset:
             return np.asarray(codes, dtype=float)[:, None]
         return np.asarray(targets.to_numpy(dtype=float, na_value=np.nan))
 
+    def outcomes(self) -> tuple[Floats, list[str]]:
+        """The targets as named columns of numbers: each quantity, or 0 and 1 for each class (of two, the positive)."""
+        task = self.task
+        if not task.classifies:
+            return self.y, list(task.targets)
+        codes = np.arange(task.kind == "binary", len(task.classes))
+        return (self.y == codes).astype(float), [str(task.classes[code]) for code in codes]
+
     def take(self, positions: Ints) -> Self:
         """The rows at these positions."""
         return replace(

@@ -24,12 +24,16 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Feature:
-    """One column of a matrix; `source` is the table's column that it came from, `levels` name the codes."""
+    """One column of a matrix; `source` is the table's column that it came from, `levels` name the codes.
+
+    Columns of one source that belong together, such as one kind of fingerprint, share a `family`.
+    """
 
     name: str
     source: str
     kind: FeatureKind
     levels: tuple[str, ...] = ()
+    family: str = ""
 
 
 @dataclass(frozen=True, eq=False)

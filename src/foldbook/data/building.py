@@ -1,6 +1,5 @@
 """From a DataFrame and a few column names to a Dataset."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -15,14 +14,13 @@ from foldbook.core.settings import require_choice
 from foldbook.core.task import Label
 from foldbook.data.cells import as_dates
 from foldbook.data.labels import as_labels
-from foldbook.data.ordering import follows
+from foldbook.data.ordering import followed_date
 from foldbook.data.roles import AUTO, Declared, assign_roles
 from foldbook.data.targets import read_targets
 from foldbook.data.units import codes_of, copy_codes, joined
 
 LEAST_ROWS = 5
 Names = str | Sequence[str] | None
-_BIRTH_DATE = re.compile(r"birth(?!s)|born|dob", re.IGNORECASE)
 
 
 def as_names(names: Names) -> list[str]:
@@ -132,13 +130,14 @@ def _without_unlabelled(data: Dataset) -> Dataset:
 
 def _with_structures_together(data: Dataset) -> Dataset:
     for column in data.roles.of_kind("smiles"):
-        from foldbook.data.molecules import structure_keys
+        from foldbook.data.molecules import smiles_problems, structure_keys
 
         keys = structure_keys(data.frame[column])
         if keys.isna().all():
             raise UserError(f"'{column}' holds no valid SMILES. Set dataset.smiles to the right column, or to none.")
         data = replace(data, units=joined(data.units, codes_of(keys.fillna(data.frame[column]))))
-        why = f"the SMILES in '{column}' is empty or invalid"
+        reasons = smiles_problems(data.frame[column][keys.isna()]).unique()
+        why = f"the SMILES in '{column}' cannot be used: {some(reasons, most=3)}"
         data = _leave_out(data, keys.isna().to_numpy(), code="invalid_smiles", why=why, columns=[column])
     return data
 
@@ -158,11 +157,7 @@ def _with_copies_together(data: Dataset) -> Dataset:
 
 
 def _with_followed_date(data: Dataset) -> Dataset:
-    for column in data.roles.of_kind("date"):
-        dates = data.frame[column]
-        # A date of birth is an age, not the time of the observation.
-        if not _BIRTH_DATE.search(column) and dates.nunique() > 5 and follows(dates, data.y, data.task):
-            note = f"The target follows the date in '{column}', so it orders the rows in time. "
-            notes = (*data.notes, note + "To override this, set dataset.time=none.")
-            return replace(data, roles=replace(data.roles, time=column), notes=notes)
-    return data
+    if (column := followed_date(data)) is None:
+        return data
+    note = f"The target follows the date in '{column}', so it orders the rows. To override this, set dataset.time=none."
+    return replace(data, roles=replace(data.roles, time=column), notes=(*data.notes, note))

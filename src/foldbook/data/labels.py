@@ -1,5 +1,7 @@
 """One spelling for each value of a category."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
@@ -10,7 +12,7 @@ def spell(value: object) -> str | None:
     """3 and 3.0 are one label, as are `Yes ` and `yes`; any other difference of case counts."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
-    text = str(value).strip()
+    text = re.sub(r"^(-?\d+)\.0+$", r"\1", str(value).strip())
     return text.lower() if text.lower() in _CASELESS else text or None
 
 

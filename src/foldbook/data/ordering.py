@@ -1,14 +1,28 @@
 """Whether a target follows an order, such as time."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from foldbook.core.arrays import Floats
+from foldbook.core.dataset import Dataset
 from foldbook.core.task import Task
 
 _LEAST_ROWS = 20
 _LEAST_CORRELATION = 0.3
 _LEAST_Z = 4.0
+_BIRTH_DATE = re.compile(r"birth(?!s)|born|dob", re.IGNORECASE)
+
+
+def followed_date(data: Dataset) -> str | None:
+    """The first column of dates that the target plainly follows."""
+    for column in data.roles.of_kind("date"):
+        dates = data.frame[column]
+        # A date of birth is an age, not the time of the observation.
+        if not _BIRTH_DATE.search(column) and dates.nunique() > 5 and follows(dates, data.y, data.task):
+            return column
+    return None
 
 
 def follows(order: pd.Series, y: Floats, task: Task) -> bool:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -43,12 +44,18 @@ def load_table(
     if path is None:
         raise UserError("Set dataset.path to your file, as in: dataset.path=my.csv dataset.target=outcome")
     options = read_options(read)
-    # Whatever is no number to us need not parse as one.
-    text = [name for role in ("text", "categories", "drop") for name in as_names(roles.get(role))]
+    text = [*as_names(roles.get("text")), *as_names(roles.get("categories"))]
+    unused = as_names(roles.get("drop"))
+
+    def on_doubt(column: str, message: str) -> None:
+        if column not in unused:
+            raise UserError(message)
+
+    read_file = partial(read_table, options=options, text=text, on_doubt=on_doubt)
     if not isinstance(path, Mapping):
         file = resolve_path(path)
-        return build_dataset(read_table(file, options, text=text), name=name or file.stem, **roles)
-    parts = {str(label): read_table(resolve_path(file), options, text=text) for label, file in path.items()}
+        return build_dataset(read_file(file), name=name or file.stem, **roles)
+    parts = {str(label): read_file(resolve_path(file)) for label, file in path.items()}
     return build_dataset(_stacked(parts, source_column), name=name or "table", **roles)
 
 

@@ -82,7 +82,7 @@ def _is_quantity(values: pd.Series) -> bool:
     if not pd.api.types.is_numeric_dtype(values):
         return False
     distinct = np.sort(values.dropna().unique().astype(float))
-    if len(distinct) == 2:
+    if len(distinct) <= 2:
         return False
     if (distinct != np.round(distinct)).any() or 2 * len(distinct) > values.count():
         return True

@@ -32,10 +32,11 @@ class CategoryEncoder(KindEncoder):
             features.append(Feature(name, name, "category", tuple(counts.index[:MOST_CODES])))
             values.append(_common(codes))
             if len(counts) > MOST_CODES:
-                outcomes, outcome_names = _outcomes(data)
+                outcomes, outcome_names = data.outcomes()
                 self.summaries[name] = _summarise(codes, outcomes, len(counts))
                 values.append(_cross_fitted(codes, outcomes, data.units, len(counts), seed))
-                features += [Feature(f"{name} ({part})", name, "number") for part in ("share", *outcome_names)]
+                parts = ("share", *(f"mean of {outcome}" for outcome in outcome_names))
+                features += [Feature(f"{name} ({part})", name, "number") for part in parts]
         self.features = tuple(features)
         return Matrix(np.hstack(values), self.features)
 
@@ -58,14 +59,6 @@ def _labels(values: pd.Series) -> pd.Series:
 
 def _common(codes: Ints) -> Floats:
     return np.where((codes < 0) | (codes >= MOST_CODES), np.nan, codes)[:, None]
-
-
-def _outcomes(data: Dataset) -> tuple[Floats, list[str]]:
-    task = data.task
-    if not task.classifies:
-        return data.y, [f"mean {target}" for target in task.targets]
-    codes = [1] if task.kind == "binary" else list(range(len(task.classes)))
-    return (data.y == codes).astype(float), [f"rate of {task.classes[code]}" for code in codes]
 
 
 def _summarise(codes: Ints, outcomes: Floats, levels: int) -> Floats:

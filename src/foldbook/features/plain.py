@@ -55,11 +55,11 @@ class DateEncoder(KindEncoder):
 
     def _parts(self, dates: pd.Series) -> dict[str, Floats]:
         days = ((dates.dt.tz_localize(None) - pd.Timestamp(0)) / pd.Timedelta(days=1)).to_numpy(dtype=float)
-        parts = {"days": days, "weekday": dates.dt.dayofweek.to_numpy(dtype=float)}
+        parts = {"days": days, "weekday": dates.dt.day_of_week.to_numpy(dtype=float)}
         cycles = {"time of day": days % 1}
         # Under a year, the season only repeats the date, and extrapolates worse.
         if self.spans[str(dates.name)] >= pd.Timedelta(days=365):
-            cycles["time of year"] = dates.dt.dayofyear.to_numpy(dtype=float) / 366
+            cycles["time of year"] = dates.dt.day_of_year.to_numpy(dtype=float) / 366
         for cycle, share in cycles.items():
             angle = 2 * np.pi * share
             waves = {f"{cycle}, sine": np.sin(angle), f"{cycle}, cosine": np.cos(angle)}

@@ -22,7 +22,8 @@ class Encoder(Protocol):
     """Turns columns into numbers. A fresh copy is fitted on each fold's training rows.
 
     An encoder may also define `problems(frame) -> pd.Series`: the reason why a row cannot be encoded, or
-    missing. Such rows get an empty prediction and the reason.
+    missing. Such rows get an empty prediction and the reason. And it may define `warm(frame, columns)`, which is
+    called before splitting to fill a cache of row-wise values that all folds share.
     """
 
     def choose(self, data: Dataset, free: Sequence[str]) -> list[str]:

@@ -11,7 +11,7 @@ from foldbook.core.dataset import Dataset
 
 def strongest(values: Any, data: Dataset, count: int) -> Ints:
     """The positions of the `count` columns with the highest correlation with any target or class."""
-    outcomes = (data.y == np.arange(len(data.task.classes))).astype(float) if data.task.classifies else data.y
+    outcomes, _ = data.outcomes()
     strength = np.max([_squared_correlations(values, outcome) for outcome in outcomes.T], axis=0)
     return np.sort(np.argsort(-strength, kind="stable")[:count])
 

@@ -63,7 +63,11 @@ class Features:
         frame = with_derived(self.derivations, data.frame, data.source, data.task, data.roles)
         added = frame.iloc[:, data.frame.shape[1] :]
         roles = replace(data.roles, features=kinds | kinds_of(added))
-        return replace(data, frame=frame, roles=roles, derived=tuple(added.columns))
+        data = replace(data, frame=frame, roles=roles, derived=tuple(added.columns))
+        for encoder, columns in self.claims(data):
+            if hasattr(encoder, "warm"):
+                encoder.warm(frame, columns)
+        return data
 
     def claims(self, data: Dataset) -> list[tuple[Encoder, list[str]]]:
         """Each encoder that has work, with its columns."""

@@ -15,9 +15,12 @@ from foldbook.core.arrays import Floats, Ints
 from foldbook.metrics.catalogue import Metric
 from foldbook.metrics.estimate import Scored, Undefined
 
-_INFLATION_WITH_SIGNAL = 1.25
+_INFLATION_WITH_SIGNAL = 1.1
 _INFLATION_WITHOUT_SIGNAL = 2.0
 _HALFWAY_Z = 5.0
+# An error's size is mostly the rows' own noise, which training does not touch. A skill is all model.
+_SKILLS = ("auc", "average_precision", "r2", "f1")
+_SHARE_FOR_ERRORS = 0.4
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,8 @@ def score(metric: Metric, repeats: Sequence[Scored], inflation: float) -> Score:
         spreads = [cluster_variance(e.influence, rows.cluster) for e, rows in zip(estimates, repeats, strict=True)]
     except Undefined as reason:
         return Score(value, note=str(reason))
+    if metric.name not in _SKILLS:
+        inflation = 1 + _SHARE_FOR_ERRORS * (inflation - 1)
     variance, freedom = np.mean(spreads, axis=0)
     low, high = _bounds(metric, value, variance * inflation, freedom, _trials(metric, repeats[0]) / inflation)
     return Score(value, min(low, value), max(high, value), note)

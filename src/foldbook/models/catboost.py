@@ -58,6 +58,10 @@ class CatBoost(Booster):
             self.parameters["loss_function"] = "MultiRMSEWithMissingValues"
         return super().fit(X, y)
 
+    @property
+    def feature_importances_(self) -> Floats:
+        return np.asarray(self.booster.get_feature_importance(thread_count=1))
+
     def predict(self, X: Any) -> Floats:
         kind = "Probability" if self.classifies else "RawFormulaVal"
         return np.asarray(self.booster.predict(self._pool(X), kind, thread_count=self.parameters["thread_count"]))
@@ -72,9 +76,11 @@ def catboost(context: Context, *, patience: int | None = 60, **parameters: Any) 
         "loss_function": {"binary": "Logloss", "multiclass": "MultiClass", "regression": regression}[context.kind],
         "iterations": 600 if rows < 2000 else 1500,
         "learning_rate": 0.05 if rows < 2000 else 0.09 if rows < 50_000 else 0.15,
-        "depth": 5 if rows < 2000 else 6 if rows < 10_000 else 7,
+        "depth": 6 if rows < 10_000 else 7,
+        # Noisier splits smooth the fit where rows are few.
+        "random_strength": 5 if rows < 2000 else 1,
         "border_count": 32 if rows < 2000 else 254,
-        "rsm": 1.0 if width < 20 else 0.5 if width < 200 else max(0.03, 100 / width),
+        "rsm": 1.0 if width < 20 else float(np.clip(100 / width, 0.03, 0.3 if rows < 2000 else 0.5)),
         "boosting_type": "Plain",
         # Statistics of combined categories cost several times the rest of the fit.
         "one_hot_max_size": 65,

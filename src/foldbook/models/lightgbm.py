@@ -33,6 +33,10 @@ class LightGBM(Booster):
     def _fit_rounds(self, X: Any, y: Any) -> None:
         self.booster = lgb.train(self.parameters, self._table(X, y), self.rounds)
 
+    @property
+    def feature_importances_(self) -> Floats:
+        return np.asarray(self.booster.feature_importance("gain"))
+
     def predict(self, X: Any) -> Floats:
         return np.asarray(self.booster.predict(X, num_threads=self.parameters["num_threads"]))
 

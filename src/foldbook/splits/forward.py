@@ -6,7 +6,7 @@ import pandas as pd
 from foldbook.core.arrays import Ints, Split
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
-from foldbook.splits.scheme import PERIODS
+from foldbook.data.series_periods import PERIODS
 
 
 def times_of(data: Dataset) -> pd.Series:

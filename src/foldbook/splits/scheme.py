@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from foldbook.core.errors import UserError
 from foldbook.core.settings import require_choice, require_whole
+from foldbook.data.series_periods import PERIODS
 
 SHUFFLED = ("kfold", "stratified", "group", "stratified_group", "scaffold")
 KINDS = ("auto", *SHUFFLED, "forward", "holdout", "leave_one_out", "given")
-PERIODS = {"day": "D", "week": "W", "month": "M", "quarter": "Q", "year": "Y"}
 
 
 @dataclass(frozen=True)

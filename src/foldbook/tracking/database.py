@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 from filelock import FileLock
 
@@ -40,6 +42,21 @@ def prepare(uri: str) -> None:
         if not file.exists() or not file.stat().st_size:
             _create(file)
         _follow_move(file)
+
+
+def finished_runs(file: Path, *, prefix: str, fold_hash: str, count: int) -> list[tuple[str, Path]]:
+    """The ids and artifact folders of training runs, newest first. Asking MLflow would take seconds to load it."""
+    if not file.exists():
+        return []
+    _follow_move(file)
+    with closing(sqlite3.connect(file, timeout=60)) as database:
+        found = database.execute(
+            "SELECT run_uuid, artifact_uri FROM runs JOIN tags USING (run_uuid) "
+            "WHERE key = 'fold_hash' AND value LIKE ? AND run_uuid LIKE ? "
+            "AND status = 'FINISHED' AND lifecycle_stage = 'active' ORDER BY start_time DESC LIMIT ?",
+            (fold_hash, f"{prefix}%", count),
+        )
+        return [(run_id, Path(url2pathname(urlparse(uri).path))) for run_id, uri in found]
 
 
 def _create(file: Path) -> None:

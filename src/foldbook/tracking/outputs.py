@@ -39,20 +39,20 @@ def publish(staged: Path, *, name: str, in_place: bool) -> list[Path]:
     stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_" + re.sub(r"[^\w.=-]+", "_", name)[:60]
     fresh = (staged.parent / (stem if number == 1 else f"{stem}_{number}") for number in itertools.count(1))
     for folder in itertools.chain([staged.parent] if in_place else [], fresh):
-        if not any((folder / each).exists() for each in names) and _claim(staged, folder):
+        if not any((folder / each).exists() for each in names) and _claim(staged / names[0], folder):
             break
     for each in names[1:]:
         (staged / each).rename(folder / each)
     return [folder / each for each in names]
 
 
-def _claim(staged: Path, folder: Path) -> bool:
+def _claim(first: Path, folder: Path) -> bool:
     """Of two runs that move their model to one place, only one succeeds."""
     folder.mkdir(exist_ok=True)
     try:
-        (staged / MODEL).rename(folder / MODEL)
+        first.rename(folder / first.name)
     except OSError:
-        if not (folder / MODEL).exists():
+        if not (folder / first.name).exists():
             raise
         return False
     return True

@@ -25,6 +25,14 @@ PROCESS_TAG = "foldbook.process"
 _LONGEST_VALUE = 5000
 
 
+def open_store(uri: str) -> Any:
+    """An MLflow client, once the store exists, knows where it is, and shows no dead run as running."""
+    database.prepare(uri)
+    client = MlflowClient(uri)
+    _close_dead_runs(client)
+    return client
+
+
 class Store:
     """The runs of the process `owner`. Runs that it leaves open are closed by `abandon` or by a later run."""
 
@@ -36,10 +44,7 @@ class Store:
 
     @cached_property
     def client(self) -> Any:
-        database.prepare(self.uri)
-        client = MlflowClient(self.uri)
-        _close_dead_runs(client)
-        return client
+        return open_store(self.uri)
 
     def start_run(
         self,

@@ -3,8 +3,9 @@
 import json
 import re
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,41 +82,38 @@ def open_run(run: str | Path) -> StoredRun:
     return stored
 
 
-def recent_runs(count: int) -> list[StoredRun]:
+def recent_runs(count: int, *, fold_hash: str | None = None) -> list[StoredRun]:
     """The latest finished training runs in the store, newest first."""
-    return [StoredRun(_local_copy(run)) for run in _search(count)]
+    folders = (fetch() for fetch in _search(fold_hash=fold_hash or "%", count=count).values())
+    return [StoredRun(folder) for folder in folders if (folder / SUMMARY).exists()]
 
 
 def _artifacts(prefix: str) -> Path:
-    # Where the store is a local one, looking in its folder saves the seconds that MLflow takes to load.
-    file = database.database_file(database.tracking_uri())
-    local = file.parent.glob(f"{database.ARTIFACTS}/*/{prefix}*/artifacts/{SUMMARY}") if file else ()
-    found: dict[str, Any] = {path.parents[1].name: path.parent for path in local}
-    found = found or {run.info.run_id: run for run in _search(None) if run.info.run_id.startswith(prefix)}
+    found = _search(prefix=prefix)
     if not found:
-        raise UserError(
-            f"No finished run has an id that starts with '{prefix}'. Run `foldbook compare` to see the latest."
-        )
+        raise UserError(f"No finished run has an id that starts with '{prefix}'. `foldbook compare` lists the latest.")
     if len(found) > 1:
         raise UserError(f"Several runs' ids start with '{prefix}': {some(found)}. Give more of the id.")
-    (match,) = found.values()
-    return match if isinstance(match, Path) else _local_copy(match)
+    (fetch,) = found.values()
+    return fetch()
 
 
-def _search(count: int | None) -> list[Any]:
+def _search(*, prefix: str = "", fold_hash: str = "%", count: int = 50_000) -> dict[str, Callable[[], Path]]:
+    """By each run's id, a way to get its artifacts as a folder."""
     uri = database.tracking_uri()
-    if (file := database.database_file(uri)) and not file.exists():
-        return []
+    if file := database.database_file(uri):
+        runs = database.finished_runs(file, prefix=prefix, fold_hash=fold_hash, count=count)
+        return {run_id: partial(Path, folder) for run_id, folder in runs}
     import mlflow
 
-    database.prepare(uri)
-    client = mlflow.MlflowClient(uri)
     try:
+        client = mlflow.MlflowClient(uri)
         experiments = [experiment.experiment_id for experiment in client.search_experiments()]
-        wanted = "attributes.status = 'FINISHED' and tags.fold_hash LIKE '%'"
-        return list(client.search_runs(experiments, wanted, max_results=count or 50_000))
+        wanted = f"attributes.status = 'FINISHED' and tags.fold_hash LIKE '{fold_hash}'"
+        ids = [run.info.run_id for run in client.search_runs(experiments, wanted, max_results=count)]
     except mlflow.MlflowException as error:
         raise UserError(f"Cannot read the MLflow store: {str(error)[:300]}") from error
+    return {run_id: partial(_download, run_id, uri) for run_id in ids if run_id.startswith(prefix)}
 
 
 @cache
@@ -123,11 +121,7 @@ def _downloads() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="foldbook-")
 
 
-def _local_copy(run: Any) -> Path:
+def _download(run_id: str, uri: str) -> Path:
     from mlflow.artifacts import download_artifacts
-    from mlflow.utils.file_utils import local_file_uri_to_path
 
-    if run.info.artifact_uri.startswith(("file:", "/")):
-        return Path(local_file_uri_to_path(run.info.artifact_uri))
-    place = Path(_downloads().name, run.info.run_id)
-    return Path(download_artifacts(run_id=run.info.run_id, dst_path=str(place), tracking_uri=database.tracking_uri()))
+    return Path(download_artifacts(run_id=run_id, dst_path=str(Path(_downloads().name, run_id)), tracking_uri=uri))

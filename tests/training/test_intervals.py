@@ -1,0 +1,58 @@
+"""Seeded simulations; benchmarks/interval_coverage.py has the full set."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm
+
+from foldbook.data.building import build_dataset
+from foldbook.features.spec import Features
+from foldbook.models.spec import Model
+from foldbook.splits import Scheme, split
+from foldbook.training.cross_validation import validate_and_fit
+from foldbook.training.recipe import Recipe
+
+RECIPE = Recipe(Features(), Model("foldbook.models.linear.linear", {"penalty": 1.0}))
+
+
+def fit(frame, seed, **roles):
+    return validate_and_fit(RECIPE, *split(build_dataset(frame, target="y", **roles), Scheme(), seed=seed), jobs=1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("visits", [1, 4])
+@pytest.mark.parametrize("shift", [0.4, 2.0])
+def test_auc_intervals_cover_the_final_models_true_auc(shift, visits):
+    covered, widths, errors = [], [], []
+    for seed in range(80):
+        rng = np.random.default_rng(seed)
+        subject = np.arange(160) // visits
+        y = subject % 2
+        x = (rng.normal(size=(160, 8))[subject] + rng.normal(size=(160, 8))) / np.sqrt(2)
+        x[:, 0] += shift * y
+        outcome = fit(pd.DataFrame(x).assign(y=y, g=subject), seed, group="g")
+        # With normal features, a linear score's AUC follows from its weights.
+        proba = outcome.predictor.predict(pd.DataFrame(np.eye(9, 8)))["proba_1"].to_numpy()
+        logits = np.log(proba / (1 - proba))
+        weights = logits[:8] - logits[8]
+        truth = norm.cdf(shift * weights[0] / np.linalg.norm(weights) / np.sqrt(2))
+        score = outcome.evaluation.score("auc")
+        covered.append(score.low <= truth <= score.high)
+        widths.append(score.high - score.low)
+        errors.append(score.value - truth)
+    assert np.mean(covered) >= 0.9
+    assert np.mean(widths) < 1.5 * 2 * 1.96 * np.sqrt(np.mean(np.square(errors)))
+
+
+def test_prediction_intervals_cover_new_rows_with_skewed_noise():
+    def rows(rng, count):
+        x = rng.normal(size=(count, 3))
+        return pd.DataFrame(x).assign(y=x.sum(axis=1) + rng.exponential(size=count))
+
+    shares = []
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        fresh = rows(rng, 2000)
+        predicted = fit(rows(rng, 300), seed).predictor.predict(fresh)
+        shares.append(fresh["y"].between(predicted["low"], predicted["high"]).mean())
+    assert 0.93 < np.mean(shares) < 0.97
