@@ -3,18 +3,21 @@
 Ralaivola, Swamidass, Saigo and Baldi (2005), Graph kernels for chemical informatics.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.gaussian_process.kernels import Kernel, NormalizedKernelMixin
+from threadpoolctl import threadpool_info
 
 from foldbook.core.arrays import Floats
 from foldbook.core.errors import UserError
 
 # A tile of the result this size stays in the processor's cache through all its steps.
 TILE_ROWS, TILE_COLUMNS = 128, 512
+THREADS_FROM = 3_000_000
 # Larger counts would make the unary code wider than a direct comparison is slow.
 LARGEST_UNARY_COUNT = 1000
 
@@ -28,10 +31,7 @@ def tanimoto(X: Any, Y: Any = None) -> Floats:
     array([[0.33, 1.  ]])
     """
     left, right = _as_sparse_pair(X, Y)
-    if (left.data == 1).all() and (right.data == 1).all():
-        return _shared_over_all(left, right)
-    shared = (left @ right.T).toarray() if left.nnz * 10 < np.prod(left.shape) else left.toarray() @ right.T
-    return _ratio(shared, _row_sums(left.power(2)), _row_sums(right.power(2)))
+    return _dot_over_union(left, right, _row_sums(left.power(2)), _row_sums(right.power(2)))
 
 
 def minmax(X: Any, Y: Any = None) -> Floats:
@@ -41,14 +41,15 @@ def minmax(X: Any, Y: Any = None) -> Floats:
     array([[0.5]])
     """
     left, right = _as_sparse_pair(X, Y)
-    values = np.concatenate([left.data, right.data])
-    if (values < 0).any():
-        raise UserError("The MinMax kernel needs counts, but a value is negative. Use tanimoto or matern.")
-    if (values == np.floor(values)).all() and values.max(initial=0) <= LARGEST_UNARY_COUNT:
-        return _shared_over_all(left, right)
+    if (left.data < 0).any() or (right.data < 0).any():
+        raise UserError("The MinMax kernel needs counts, but a value is negative. Use the Tanimoto kernel.")
     sums = _row_sums(left), _row_sums(right)
+    levels = np.minimum(_column_maxima(left), _column_maxima(right))
+    if are_counts(left) and are_counts(right) and levels.max(initial=0) <= LARGEST_UNARY_COUNT:
+        return _dot_over_union(_unary(left, levels), _unary(right, levels), *sums)
     distances = cdist(left.toarray(), right.toarray(), "cityblock")
-    return _ratio((np.add.outer(*sums) - distances) / 2, *sums)
+    twice_union = np.add.outer(*sums) + distances
+    return np.asarray(1 - 2 * distances / np.where(twice_union > 0, twice_union, 1))
 
 
 class _Similarity(NormalizedKernelMixin, Kernel):  # type: ignore[misc]
@@ -76,18 +77,19 @@ class MinMax(_Similarity):
 
 
 def _as_sparse_pair(X: Any, Y: Any) -> tuple[Any, Any]:
-    left = _as_sparse(X)
-    right = left if Y is None else _as_sparse(Y)
+    left = as_sparse(X)
+    right = left if Y is None else as_sparse(Y)
     if left.shape[1] != right.shape[1]:
         raise UserError(f"Cannot compare rows of {left.shape[1]} values with rows of {right.shape[1]}.")
     return left, right
 
 
-def _as_sparse(values: Any) -> Any:
+def as_sparse(values: Any) -> Any:
     if sparse.issparse(values):
-        matrix = sparse.csr_array(values, dtype=float, copy=True)
-        matrix.sum_duplicates()
-        matrix.eliminate_zeros()
+        matrix = sparse.csr_array(values, dtype=float)
+        if not matrix.has_canonical_format:
+            matrix = matrix.copy()
+            matrix.sum_duplicates()
     else:
         # Several times faster than SciPy's own conversion, which would cost more than the kernel.
         dense = np.atleast_2d(values)
@@ -103,32 +105,52 @@ def _row_sums(matrix: Any) -> Floats:
     return np.asarray(matrix.sum(axis=1), dtype=float)
 
 
-def _ratio(shared: Floats, left_sizes: Floats, right_sizes: Floats) -> Floats:
-    union = np.add.outer(left_sizes, right_sizes) - shared
-    return np.asarray(np.divide(shared, union, out=np.ones(union.shape), where=union > 0))
+def are_counts(matrix: Any) -> bool:
+    return bool((matrix.data == np.floor(np.abs(matrix.data))).all())
 
 
-def _shared_over_all(left: Any, right: Any) -> Floats:
-    """MinMax of whole counts, as a product of small integers, of which one instruction adds sixteen."""
-    left_sizes, right_sizes = _row_sums(left), _row_sums(right)
-    largest = min(left_sizes.max(initial=0), right_sizes.max(initial=0))
-    levels = np.minimum(_column_maxima(left), _column_maxima(right))
-    left, right = (_unary(side, levels, np.min_scalar_type(int(largest))) for side in (left, right))
+def _dot_over_union(left: Any, right: Any, left_sizes: Floats, right_sizes: Floats) -> Floats:
+    """x·y / (size of x + size of y - x·y), where no size is below the row's squared norm."""
+    dtype = np.dtype(float)
+    if are_counts(left) and are_counts(right):
+        # One instruction multiplies eight small integers. Cauchy-Schwarz bounds the sums.
+        largest = np.sqrt(left_sizes.max(initial=0) * right_sizes.max(initial=0))
+        dtype = np.dtype(np.uint16 if largest < 2**16 else float)
+    common = np.flatnonzero(_used_columns(left) & _used_columns(right))
+    left, right = (_with_type(side, dtype)[:, common] for side in (left, right))
     bands = [(top, left[top : top + TILE_ROWS]) for top in range(0, left.shape[0], TILE_ROWS)]
     result = np.empty((left.shape[0], right.shape[0]))
-    for start in range(0, right.shape[0], TILE_COLUMNS):
+
+    def fill(start: int) -> None:
         columns = slice(start, start + TILE_COLUMNS)
         dense = right[columns].T.toarray(order="C")
         # An empty row on this side counts as 1 so that nothing divides by zero; it shares nothing anyway.
-        sizes = np.maximum(right_sizes[columns], 1)
+        sizes = np.where(right_sizes[columns] > 0, right_sizes[columns], 1)
         for top, band in bands:
             rows = slice(top, top + TILE_ROWS)
             shared = (band @ dense).astype(float)
             union = sizes - shared
             union += left_sizes[rows, None]
             np.divide(shared, union, out=result[rows, columns])
+
+    starts = range(0, right.shape[0], TILE_COLUMNS)
+    with ThreadPoolExecutor(_threads() if result.size >= THREADS_FROM else 1) as workers:
+        list(workers.map(fill, starts))
     result[np.ix_(left_sizes == 0, right_sizes == 0)] = 1
     return result
+
+
+def _threads() -> int:
+    """As many as a matrix product may use here."""
+    return int(max((pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"), default=1))
+
+
+def _with_type(matrix: Any, dtype: Any) -> Any:
+    return sparse.csr_array((matrix.data.astype(dtype), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def _used_columns(matrix: Any) -> Any:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
 
 
 def _column_maxima(matrix: Any) -> Any:
@@ -137,11 +159,11 @@ def _column_maxima(matrix: Any) -> Any:
     return maxima.astype(np.int64)
 
 
-def _unary(matrix: Any, levels: Any, dtype: Any) -> Any:
+def _unary(matrix: Any, levels: Any) -> Any:
     """A count of 3 as three ones among its column's `levels`, so that a dot product sums minima."""
     counts = np.minimum(matrix.data.astype(np.int64), levels[matrix.indices])
     ends = np.concatenate([[0], np.cumsum(counts)])
     first_level = np.cumsum(levels) - levels
     columns = np.repeat(first_level[matrix.indices] - ends[:-1], counts) + np.arange(ends[-1])
     shape = (matrix.shape[0], int(levels.sum()))
-    return sparse.csr_array((np.ones(len(columns), dtype), columns, ends[matrix.indptr]), shape=shape)
+    return sparse.csr_array((np.ones(len(columns)), columns, ends[matrix.indptr]), shape=shape)

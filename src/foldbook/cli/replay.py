@@ -1,0 +1,37 @@
+"""foldbook replay"""
+
+import argparse
+
+from foldbook.cli.strategy_options import add_strategy_options, strategy
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "settings",
+        nargs="*",
+        metavar="KEY=VALUE",
+        help="the labelled pool and the model, as for train; model=gp if unset",
+    )
+    group = parser.add_argument_group("the campaign", "A size below 1 is a share of the pool.")
+    group.add_argument("--start", type=float, metavar="SIZE", help="picked at random (0.01)")
+    group.add_argument("--batch", type=float, metavar="SIZE", help="picked in each round (0.01)")
+    group.add_argument("--rounds", type=int, help="(5)")
+    group.add_argument("--top", type=float, metavar="SIZE", help="the best, which are sought (0.01, or a whole class)")
+    group.add_argument("--seeds", type=int, help="the number of campaigns, from --seed up (5)")
+    add_strategy_options(parser)
+    parser.epilog = """\
+examples:
+  foldbook replay dataset=chembl_series --start 20 --batch 10 --top 50
+  foldbook replay dataset=table dataset.path=docked.csv dataset.target=score --minimize"""
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from foldbook.analysis.replay import Campaign
+    from foldbook.config.composing import compose
+    from foldbook.workflows.replay import run_replay
+
+    given = {name: getattr(arguments, name) for name in ("start", "batch", "rounds", "top", "seeds")}
+    campaign = Campaign(**{name: value for name, value in given.items() if value is not None})
+    chosen = any(each.startswith(("model=", "model._target_=", "experiment=")) for each in arguments.settings)
+    config = compose(arguments.settings if chosen else ["model=gp", *arguments.settings])
+    run_replay(config, campaign, strategy(arguments), target=arguments.target)

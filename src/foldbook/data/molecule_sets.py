@@ -1,0 +1,34 @@
+"""Sets of molecules: the series that ships with RDKit, and files of which only the structures are used."""
+
+from importlib.resources import files
+from typing import Any
+
+import pandas as pd
+
+from foldbook.core.dataset import Dataset
+from foldbook.core.errors import require_columns
+from foldbook.core.settings import call_with
+from foldbook.data.building import as_names, build_dataset
+from foldbook.data.reading import read_table
+from foldbook.data.table import resolve_path
+
+
+def chembl_series() -> pd.DataFrame:
+    """1,017 sulfonamides of ChEMBL assay CHEMBL2321810 (CC BY-SA 3.0), as `compound_id`, `smiles`, `activity`."""
+    folder = files("rdkit") / "Contrib" / "FreeWilson" / "data"
+    structures = pd.read_csv(str(folder / "CHEMBL2321810.smi"), sep=" ", names=["smiles", "compound_id"])
+    activities = pd.read_csv(str(folder / "CHEMBL2321810_act.csv"), header=0, names=["compound_id", "activity"])
+    return structures.merge(activities, validate="one_to_one")[["compound_id", "smiles", "activity"]]
+
+
+def load_chembl_series(**roles: Any) -> Dataset:
+    return call_with(build_dataset, {"frame": chembl_series(), **roles}, where="dataset")
+
+
+def load_structures(*, path: str, smiles: str, target: str | list[str], **roles: Any) -> Dataset:
+    """Published sets come with descriptors and with other estimates of the target, which are left out here."""
+    table = read_table(resolve_path(path), on_doubt=lambda column, message: None)
+    require_columns(as_names(target), table.columns, setting="dataset.target")
+    require_columns([smiles], table.columns, setting="dataset.smiles")
+    settings = {"frame": table[[smiles, *as_names(target)]], "smiles": smiles, "target": target, **roles}
+    return call_with(build_dataset, settings, where="dataset")

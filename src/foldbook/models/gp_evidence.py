@@ -1,0 +1,167 @@
+"""Choosing a Gaussian process's hyperparameters by marginal likelihood, with weak priors.
+
+Rasmussen and Williams (2006), Gaussian processes for machine learning, section 5.4. The target is standardised.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_solve, lapack
+from scipy.optimize import minimize
+
+from foldbook.core.arrays import Floats, Ints
+from foldbook.core.errors import UserError
+from foldbook.models.gp_terms import Rows, Terms, matern
+
+# Log-normal priors: the median, and the standard deviation of the logarithm.
+_SIMILARITY_PRIOR, _MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR = (0.3, 2.0), (1.0, 2.0), (0.1, 2.0), (2.0, 1.0)
+_JITTERS = (1e-10, 1e-8, 1e-6, 1e-4)
+_LEAST_NOISE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Hyperparameters:
+    """Variances of each term, of the noise and of the constant mean, and a length for each Matérn column."""
+
+    amplitudes: Floats
+    noise: float
+    mean_variance: float
+    lengths: Floats
+
+    def covariance(self, similarities: list[Floats], left: Floats, right: Floats) -> Floats:
+        """Of the function's values at two sets of rows, from their similarities and points. Overwrites the first."""
+        parts = similarities + ([matern(left / self.lengths, right / self.lengths)[0]] if len(self.lengths) else [])
+        for amplitude, part in zip(self.amplitudes, parts, strict=True):
+            part *= amplitude
+            if part is not parts[0]:
+                parts[0] += part
+        parts[0] += self.mean_variance
+        return parts[0]
+
+
+def cholesky(build: Callable[[], Floats], noise: float) -> Floats:
+    """The lower factor of the matrix plus noise, with the least jitter that it needs.
+
+    Only the upper triangle of what `build` returns is read, and it is factorised in place.
+    """
+    for jitter in _JITTERS:
+        matrix = build()
+        matrix[np.diag_indices_from(matrix)] += max(noise, jitter * matrix[0, 0])
+        factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
+        if not failed:
+            return np.asarray(factor)
+    raise UserError("The kernel matrix cannot be factorised. Set model.noise to null, or to a larger variance.")
+
+
+def most_probable(
+    terms: Terms, rows: Rows, y: Floats, *, amplitude: float | None, noise: float | None, mean_variance: float
+) -> Hyperparameters:
+    """`y` is rows by outputs, which share the kernel. An `amplitude` or `noise` that is given stays as it is."""
+    groups = terms.space.groups if terms.space else np.empty(0, dtype=int)
+    count, centres, spreads = len(terms.names), *_priors(terms, groups, len(y))
+    free = np.ones(len(centres), dtype=bool)
+    for value, which in ((amplitude, slice(count)), (noise, slice(count, count + 1))):
+        if value is not None:
+            centres[which], free[which] = np.log(max(value, 1e-300)), False
+    # Steps of about equal effect on the likelihood, so that the search needs few of them.
+    steps = np.minimum(spreads, 0.3) * free
+
+    def at(position: Floats) -> Hyperparameters:
+        values = np.exp(centres + steps * position)
+        lengths = values[count + 1 : count + 2] * values[count + 2 :][groups]
+        return Hyperparameters(values[:count], values[count] + _LEAST_NOISE * free[count], mean_variance, lengths)
+
+    if not free.any():
+        return at(np.zeros(len(free)))
+    similarities = terms.similarity_matrices(rows, rows)
+    one_matrix = len(similarities) == 1 and not terms.space and noise is None and len(y) > 2
+    loss = _OneMatrix(similarities[0], y) if one_matrix else _AnyTerms(similarities, rows.points, groups, y)
+
+    def objective(position: Floats) -> tuple[float, Floats]:
+        value, gradient = loss(at(position))
+        z = steps * position / spreads
+        return value + z @ z / 2, (gradient + z / spreads) * steps
+
+    options = {"maxiter": 60, "ftol": 1e-9 if one_matrix else 2e-5}
+    bounds = [(-40, 40)] * len(free)
+    return at(minimize(objective, np.zeros(len(free)), jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
+
+
+def _priors(terms: Terms, groups: Ints, rows: int) -> tuple[Floats, Floats]:
+    """For the logarithms of the amplitudes, the noise, the common length, and each group's ratio to that."""
+    priors = [_SIMILARITY_PRIOR] * len(terms.similarities)
+    if terms.space:
+        count = groups.max() + 1
+        # Lengths may differ only as far as there are rows to tell; freer ones overfit and shrink the error bars.
+        ratio = (1.0, min(1.0, np.sqrt(rows / count) / 4) if count > 1 else 1e-3)
+        priors += [_MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR, *[ratio] * count]
+    else:
+        priors += [_NOISE_PRIOR]
+    medians, spreads = np.array(priors).T
+    return np.log(medians), spreads
+
+
+@dataclass(frozen=True, eq=False)
+class _AnyTerms:
+    """The negative log marginal likelihood and its gradient in the order of `_priors`, in O(n³)."""
+
+    similarities: list[Floats]
+    points: Floats
+    groups: Ints
+    y: Floats
+
+    def __call__(self, at: Hyperparameters) -> tuple[float, Floats]:
+        parts, points = list(self.similarities), self.points / at.lengths
+        if len(self.groups):
+            smooth, decay = matern(points, points)
+            parts.append(smooth)
+
+        def build() -> Floats:
+            matrix = np.full(parts[0].shape, at.mean_variance)
+            for amplitude, part in zip(at.amplitudes, parts, strict=True):
+                matrix += amplitude * part
+            return matrix
+
+        factor, outputs = cholesky(build, at.noise), self.y.shape[1]
+        weights = cho_solve((factor, True), self.y, check_finite=False)
+        value = np.vdot(self.y, weights) / 2 + outputs * np.log(factor.diagonal()).sum()
+        triangle = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+        # The derivative of the value by each entry of the kernel matrix.
+        slope = np.ascontiguousarray(triangle.T + triangle)
+        slope[np.diag_indices_from(slope)] /= 2
+        slope *= outputs / 2
+        slope -= weights @ (weights.T / 2)
+        gradient = [*(at.amplitudes * [np.vdot(slope, part) for part in parts]), at.noise * slope.trace()]
+        if len(self.groups):
+            slope *= decay
+            by_column = slope.sum(axis=1) @ np.square(points) - (points * (slope @ points)).sum(axis=0)
+            by_group = 6 * at.amplitudes[-1] * np.bincount(self.groups, weights=by_column)
+            gradient += [by_group.sum(), *by_group]
+        return float(value), np.array(gradient)
+
+
+class _OneMatrix:
+    """The same for one similarity. It is made tridiagonal once, and each evaluation then takes O(n)."""
+
+    def __init__(self, similarity: Floats, y: Floats) -> None:
+        space = 64 * len(y)
+        packed, self.diagonal, self.beside, tau, _ = lapack.dsytrd(similarity.T, lower=True, lwork=space)
+        self.rotated = np.column_stack([np.ones(len(y)), y])
+        self.rotated[1:] = lapack.dormqr("L", "T", packed[1:, :-1], tau, self.rotated[1:], space)[0]
+
+    def __call__(self, at: Hyperparameters) -> tuple[float, Floats]:
+        logs, step = np.log([at.amplitudes[0], at.noise]), 1e-4
+        ahead, behind = (
+            [self._value(logs + move, at.mean_variance) for move in np.eye(2) * by] for by in (step, -step)
+        )
+        return self._value(logs, at.mean_variance), (np.array(ahead) - behind) / (2 * step)
+
+    def _value(self, logs: Floats, mean_variance: float) -> float:
+        amplitude, noise = np.exp(logs)
+        pivots, multipliers, _ = lapack.dpttrf(amplitude * self.diagonal + noise, amplitude * self.beside)
+        products = self.rotated.T @ lapack.dpttrs(pivots, multipliers, self.rotated)[0]
+        # The constant mean adds a matrix of rank one: Sherman-Morrison, and the determinant lemma.
+        growth = 1 + mean_variance * products[0, 0]
+        fit = products.diagonal()[1:] - mean_variance * np.square(products[0, 1:]) / growth
+        return float((fit + np.log(pivots).sum() + np.log(growth)).sum() / 2)

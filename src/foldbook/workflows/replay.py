@@ -1,0 +1,59 @@
+"""A replayed campaign, from its config to its files and its MLflow run."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from foldbook.analysis.acquisition import Strategy
+from foldbook.analysis.replay import Campaign, Replay, replay
+from foldbook.analysis.suggestions import Goal
+from foldbook.config.building import build_data, build_recipe, with_absolute_paths
+from foldbook.config.composing import Config, dump
+from foldbook.core.errors import UserError
+from foldbook.data.writing import write_table
+from foldbook.report.replay import replay_page, replay_plot, show_replay
+from foldbook.report.terminal import progress, say
+from foldbook.tracking.outputs import publish, staging
+from foldbook.tracking.recorder import Run, ended_on_error
+from foldbook.workflows.saving import flattened
+
+FORMAT_VERSION = 1
+
+
+def run_replay(
+    config: Config, campaign: Campaign, strategy: Strategy, *, target: str | None = None
+) -> tuple[Replay, Path]:
+    """Replay the config's features and model on its data set. Returns the result and the folder of its files."""
+    if config.get("tune"):
+        raise UserError("A replay fits the model as it is configured. Leave out tune.")
+    data, recipe = build_data(config), build_recipe(config)
+    goal = Goal.of(data.task, target)
+    config = config | {"dataset": with_absolute_paths(config["dataset"])}
+    name = config["name"] or f"replay of {config['choices'].get('model', 'model')} on {data.name}"
+    settings = {"campaign": asdict(campaign), "strategy": asdict(strategy), "target": goal.target}
+    groups = {group: config[group] for group in ("dataset", "features", "model")}
+    params = config["choices"] | dict(flattened(groups | settings))
+    experiment = config["tracking"]["experiment"] or f"{data.name}{' (simulated)' * data.simulated}: replays"
+    for finding in data.findings:
+        say(finding.message, style="yellow")
+    with (
+        staging(config["output_dir"]) as folder,
+        ended_on_error(Run(experiment=experiment, name=name, params=params)) as run,
+    ):
+        with progress("Rounds", campaign.seeds * campaign.rounds) as advance:
+            result = replay(recipe, data, campaign, strategy=strategy, goal=goal, advance=advance)
+        show_replay(result)
+        summary = result.summary()
+        run.log(metrics={column: summary[column].tolist() for column in summary})
+        record = {"format_version": FORMAT_VERSION, "run_id": run.id, "pool": result.pool, "top": result.top}
+        (folder / "replay.json").write_text(json.dumps(record | settings, indent=2) + "\n", encoding="utf-8")
+        (folder / "config.yaml").write_text(dump(config | {"output_dir": None}), encoding="utf-8")
+        write_table(result.table, folder / "replay.csv")
+        replay_plot(result).save_png(folder / "replay.png")
+        replay_page(result, name=name, simulated=data.simulated).write(folder / "report.html")
+        paths = publish(folder, name=name, in_place=config["output_dir"] is not None)
+        say(f"The replay is in {paths[0].parent}")
+        run.upload(paths)
+    run.end()
+    run.wait()
+    return result, paths[0].parent

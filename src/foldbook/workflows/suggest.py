@@ -1,0 +1,93 @@
+"""The next candidates to measure, from a run and a file."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from foldbook.analysis.acquisition import Strategy
+from foldbook.analysis.measured import candidate_keys, load_measured
+from foldbook.analysis.suggestions import BLOCK_ROWS, Goal, Suggestions, suggest
+from foldbook.core.errors import UserError, require_columns
+from foldbook.data.reading import INFERRED, ReadOptions, read_table
+from foldbook.data.writing import write_table
+from foldbook.report.suggestions import TITLE, show_suggestions, skipped_lines, suggestions_page
+from foldbook.report.terminal import progress, say
+from foldbook.tracking.stored import StoredRun
+from foldbook.training.schema import Schema
+from foldbook.workflows.predict import reading_for, require_replaceable
+
+
+def suggest_from_file(
+    run: StoredRun,
+    path: Path,
+    output: Path,
+    *,
+    count: int = 10,
+    strategy: Strategy | None = None,
+    target: str | None = None,
+    smiles: str | None = None,
+    exclude: Path | None = None,
+    everything: bool = False,
+    options: ReadOptions = INFERRED,
+    force: bool = False,
+) -> Suggestions:
+    """Write the batch to `output`, or with `everything` each row of the pool, and a page beside it.
+
+    Existing files are replaced only if they hold earlier suggestions with the same columns, or with `force`.
+    """
+    predictor, page_path = run.predictor, output.with_suffix(".html")
+    schema = predictor.schema
+    if not schema.by_row:
+        raise UserError("This run forecasts visits or a series, so it cannot rank separate candidates.")
+    if page_path == output:
+        raise UserError("-o names the table, such as next.csv. The page is written beside it.")
+    goal = Goal.of(predictor.task, target)
+    measured = load_measured(run.folder, goal.target)
+    pool = _read_candidates(path, schema, options, smiles)
+    excluded = None
+    if exclude is not None:
+        excluded = candidate_keys(schema.modelling_rows(_read_candidates(exclude, schema, options, smiles), {}), schema)
+    with progress(f"Scoring {len(pool):,} candidates, in blocks", -(-len(pool) // BLOCK_ROWS)) as advance:
+        settings = {"count": count, "strategy": strategy or Strategy(), "goal": goal, "excluded": excluded}
+        found = suggest(predictor, pool, measured, advance=advance, **settings)  # type: ignore[arg-type]
+    if found.batch.empty:
+        raise UserError(" ".join([f"No candidate in {path} is left to suggest.", *skipped_lines(found)]))
+    table = _with_pool_columns(found.table if everything else found.batch.drop(columns="reason"), pool, schema)
+    if not force:
+        require_replaceable(output, path, table)
+        if page_path.exists() and f"<title>{TITLE}".encode() not in page_path.read_bytes():
+            raise UserError(f"{page_path} exists. Choose another name with -o, or replace it with --force.")
+    replaced = " in place of the earlier ones" if output.exists() else ""
+    write_table(table, output)
+    batch = table.head(len(found.batch))
+    suggestions_page(found, batch, schema.roles, run.summary).write(page_path)
+    show_suggestions(found, batch, schema.roles, count=count)
+    say(f"The suggestions are in {output} and {page_path}{replaced}.")
+    return found
+
+
+def _read_candidates(path: Path, schema: Schema, options: ReadOptions, smiles: str | None) -> pd.DataFrame:
+    """A supplier's catalogue names its molecules' column as it likes, or not at all."""
+    rows = read_table(path, options, **reading_for(schema))
+    lacking = [name for name in schema.roles.of_kind("smiles") if name not in rows]
+    if smiles is not None:
+        require_columns([smiles], rows.columns, setting="--smiles")
+        if len(wanted := schema.roles.of_kind("smiles")) != 1:
+            raise UserError("--smiles needs a run with one column of molecules.")
+        return rows.drop(columns=[name for name in wanted if name in rows and name != smiles]).rename(
+            columns={smiles: wanted[0]}
+        )
+    if len(lacking) != 1:
+        return rows
+    named = [name for name in rows.columns if re.search("smiles", name, re.IGNORECASE) and name not in schema.needed]
+    if len(named) != 1:
+        require_columns(lacking, rows.columns, setting=f"{path} needs --smiles COLUMN")
+    return rows.rename(columns={named[0]: lacking[0]})
+
+
+def _with_pool_columns(table: pd.DataFrame, pool: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    # Results that someone types into an empty target column would be lost when the file is next replaced.
+    own = pool.drop(columns=[name for name in schema.task.targets if name in pool]).iloc[table["row"]]
+    own = own.rename(columns=lambda name: f"input_{name}" if name in table else name).set_axis(table.index)
+    return pd.concat([table.iloc[:, :2], own, table.iloc[:, 2:]], axis=1)
