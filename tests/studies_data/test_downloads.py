@@ -116,9 +116,7 @@ def test_the_commands_download_and_show_each_state(site, monkeypatch, capsys):
     def state():
         capsys.readouterr()
         run("list")
-        return next(
-            line.split()[1] for line in capsys.readouterr().out.splitlines() if line.startswith("toy")
-        )
+        return next(line.split()[1] for line in capsys.readouterr().out.splitlines() if line.startswith("toy"))
 
     assert state() == "missing"
     with pytest.raises(UserError, match="404"):

@@ -43,6 +43,4 @@ def _parse(column: pd.Series, readings: Sequence[str], preferred: str | None) ->
         found = cells.full_evidence()
         best = max(readings, key=lambda reading: found.parsed[reading])
         raise UserError(f"{describe_strays(name, found, best)} Correct it, or leave it empty.")
-    return pd.Series(
-        cells.values(choose(name, found, fits, [preferred])), index=column.index, name=column.name
-    )
+    return pd.Series(cells.values(choose(name, found, fits, [preferred])), index=column.index, name=column.name)

@@ -44,9 +44,7 @@ def download(
                 _unpack(_fetch(url, staging / "archive.zip", study, progress(study.name)), wanted, url)
             else:
                 for name in wanted:
-                    _fetch(
-                        url + quote(name) if url.endswith("/") else url, staging / name, study, progress(name)
-                    )
+                    _fetch(url + quote(name) if url.endswith("/") else url, staging / name, study, progress(name))
             if wrong := [name for name in wanted if file_state(staging / name, study.files[name]) != "ready"]:
                 raise UserError(
                     f"From {url}, {some(wrong)} does not have the pinned hash, so nothing was kept. "

@@ -1,6 +1,7 @@
 """Writing a table as CSV, TSV, Parquet or xlsx."""
 
 import gzip
+import io
 import os
 import re
 import uuid
@@ -33,9 +34,7 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) -
     frames = [rows] if isinstance(rows, pd.DataFrame) else rows
     name = path.name.lower()
     if name.endswith((".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst")):
-        raise UserError(
-            f"{path} cannot be written. End the name with .csv, .tsv, .csv.gz, .parquet or .xlsx."
-        )
+        raise UserError(f"{path} cannot be written. End the name with .csv, .tsv, .csv.gz, .parquet or .xlsx.")
     draft = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -62,6 +61,13 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) -
             draft.unlink()
 
 
+def csv_text(frame: pd.DataFrame) -> str:
+    """What `write_table` would put in a CSV file."""
+    buffer = io.BytesIO()
+    _write_text([_to_arrow(frame)], buffer, ",")
+    return buffer.getvalue().decode()
+
+
 def _to_arrow(frame: pd.DataFrame) -> pa.Table:
     columns = []
     for _, column in frame.items():
@@ -83,9 +89,7 @@ def _write_text(tables: Iterable[pa.Table], file: Any, sep: str) -> None:
             fields = [_fields(cells, sep).fill_null(empty) for cells in batch.columns]
             lines = pc.binary_join_element_wise(*fields, sep)
             if len(lines):
-                file.write(
-                    pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer()
-                )
+                file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
                 file.write(b"\n")
 
 
@@ -117,8 +121,7 @@ def _write_parquet(tables: Iterator[pa.Table], file: Any) -> None:
 
     first = next(tables, pa.table({}))
     schema = pa.schema(
-        field.with_type(pa.large_string()) if pa.types.is_null(field.type) else field
-        for field in first.schema
+        field.with_type(pa.large_string()) if pa.types.is_null(field.type) else field for field in first.schema
     )
     with parquet.ParquetWriter(file, schema) as writer:
         for table in chain([first], tables):

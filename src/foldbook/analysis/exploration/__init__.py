@@ -1,0 +1,62 @@
+"""What a table holds, before any model: each module answers one question with plain tables."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from foldbook.analysis.exploration.adversarial import Contrast, contrast
+from foldbook.analysis.exploration.associations import correlate, correlation_matrix
+from foldbook.analysis.exploration.copies import Copies, find_copies
+from foldbook.analysis.exploration.missing import Missing, find_missing
+from foldbook.analysis.exploration.oddities import find_oddities
+from foldbook.analysis.exploration.profiles import Profile, profile
+from foldbook.analysis.exploration.subjects import Subjects, describe_subjects
+from foldbook.analysis.exploration.trends import Trends, find_trends
+from foldbook.analysis.exploration.view import View
+from foldbook.core.findings import Finding
+
+_MATRIX_COLUMNS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Exploration:
+    """`leading` lists the columns with the targets first, and then by their strongest correlation with one."""
+
+    view: View
+    profiles: dict[str, Profile]
+    leading: list[str]
+    missing: Missing
+    copies: Copies
+    correlations: pd.DataFrame
+    panel: pd.DataFrame
+    matrix: pd.DataFrame
+    trends: Trends
+    subjects: Subjects | None
+    contrast: Contrast | None
+    findings: tuple[Finding, ...]
+
+
+def explore(view: View, *, against: pd.DataFrame | None = None, against_name: str = "other") -> Exploration:
+    profiles = {name: profile(view.frame[name], kind) for name, kind in view.kinds.items()}
+    varied = [name for name in view.features if profiles[name].distinct > 1]
+    correlations = correlate(view, varied)
+    leading = list(dict.fromkeys([*view.targets, *correlations["source"], *varied]))
+    numbers = [name for name in leading if view.kinds[name] == "number"]
+    copies = find_copies(view)
+    subjects = describe_subjects(view) if view.group else None
+    categories = (name for name in leading if name in varied and view.kinds[name] == "category")
+    by = view.by or next((name for name in categories if profiles[name].distinct <= 6), None)
+    return Exploration(
+        view,
+        profiles,
+        leading,
+        find_missing(view),
+        copies,
+        correlations,
+        correlate(view, view.panel),
+        correlation_matrix(view, numbers[:_MATRIX_COLUMNS]),
+        find_trends(view, by),
+        subjects,
+        None if against is None else contrast(view, against, against_name),
+        (*view.findings, *find_oddities(view, profiles, copies, subjects)),
+    )

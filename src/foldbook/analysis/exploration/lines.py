@@ -1,0 +1,75 @@
+"""Correlations and slopes whose tests allow for rows that belong together.
+
+The standard error of clustered rows comes from leaving out one cluster at a time, which holds its level with
+few or unequal clusters (MacKinnon, Nielsen and Webb 2023).
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from foldbook.core.arrays import Floats, Ints
+
+_LEAST_CLUSTERS = 5
+_NEARLY_ONE = 1 - 1e-15
+
+
+class Estimate(NamedTuple):
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
+
+
+def correlation(x: Floats, y: Floats, clusters: Ints | None) -> tuple[float, float]:
+    """Pearson's r and its two-sided p-value; NaN where either is undefined."""
+    if len(x) < 3 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return np.nan, np.nan
+    x, y = x - x.mean(), y - y.mean()
+    r = float(np.clip(x @ y / np.sqrt(x @ x) / np.sqrt(y @ y), -1, 1))
+    if clusters is not None:
+        return r, _jackknife(x, y, clusters, _fisher_z).p
+    return r, _p_value(r * np.sqrt((len(x) - 2) / max(1 - r * r, 1e-300)), len(x) - 2)
+
+
+def slope(x: Floats, y: Floats, clusters: Ints) -> Estimate:
+    if len(x) < 3 or np.ptp(x) == 0:
+        return Estimate()
+    return _jackknife(x - x.mean(), y - y.mean(), clusters, lambda xx, xy, yy: xy / xx)
+
+
+def false_discovery_rates(p: Floats) -> Floats:
+    """Benjamini and Hochberg's adjusted p-values, among those that are not NaN."""
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
+    q = np.full(len(p), np.nan)
+    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return q
+
+
+def _fisher_z(xx: Floats, xy: Floats, yy: Floats) -> Floats:
+    return np.asarray(np.arctanh(np.clip(xy / np.sqrt(xx * yy), -_NEARLY_ONE, _NEARLY_ONE)))
+
+
+def _jackknife(x: Floats, y: Floats, clusters: Ints, statistic: Callable[[Floats, Floats, Floats], Floats]) -> Estimate:
+    """`statistic` takes the centred sums of squares and products."""
+    sums = np.array([np.bincount(clusters, terms) for terms in (None, x, y, x * x, x * y, y * y)])
+    sums = sums[:, sums[0] > 0]
+    count = sums.shape[1]
+    # The first column leaves nothing out.
+    n, sx, sy, sxx, sxy, syy = sums.sum(axis=1, keepdims=True) - np.c_[np.zeros(6), sums]
+    with np.errstate(all="ignore"):
+        xx = sxx - sx * sx / n
+        values = statistic(np.where(xx > 1e-10 * xx[0], xx, np.nan), sxy - sx * sy / n, syy - sy * sy / n)
+        value = float(values[0])
+        error = np.sqrt((count - 1) / count * np.sum((values[1:] - value) ** 2))
+        if count < _LEAST_CLUSTERS or not np.isfinite(error):
+            return Estimate(value)
+        reach = float(stdtrit(count - 1, 0.975) * error)
+        return Estimate(value, value - reach, value + reach, _p_value(value / error, count - 1))
+
+
+def _p_value(t: float, freedom: int) -> float:
+    return float(2 * stdtr(freedom, -abs(t)))

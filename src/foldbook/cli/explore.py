@@ -1,0 +1,55 @@
+"""Describe a table before modelling it."""
+
+import argparse
+import re
+from dataclasses import fields
+from pathlib import Path
+
+from foldbook.cli.read_options import add_read_options, read_options
+from foldbook.core.errors import UserError
+
+_EXAMPLES = """examples:
+  foldbook explore visits.csv --target score --by treatment
+  foldbook explore train.csv --against test.csv
+  foldbook explore dataset=wine"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    add = parser.add_argument
+    add("data", nargs="+", metavar="FILE|SETTING", help="a table, or settings such as experiment=parkinsons")
+    add("--target", dest="targets", action="append", default=[], metavar="COLUMN", help="repeatable")
+    add("--total", action="store_true", help="add the sum of the targets as one more")
+    add("--against", metavar="FILE", help="a second table, for a classifier to tell from the first")
+    add("--group", metavar="COLUMN", help="names each row's subject; inferred unless given or none")
+    add("--time", metavar="COLUMN", help="dates each row; inferred unless given or none")
+    add("--by", metavar="COLUMN", help="the category to split the targets by (default: the most telling)")
+    add("--drop", action="append", default=[], metavar="COLUMN", help="leave out; repeatable")
+    add("--panel", nargs="+", action="extend", default=[], metavar="COLUMN", help="to test as a family of their own")
+    add("--seed", type=int, default=0, help="for samples and folds (default: 0)")
+    add("-o", "--output", type=Path, metavar="PAGE.html", help="default: a new file under outputs/")
+    add("--overwrite", action="store_true", help="replace the page if it exists")
+    add("--config-dir", type=Path, action="append", default=[], metavar="DIR", help="your own config files")
+    add_read_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from foldbook.analysis.exploration.view import Question
+    from foldbook.report.explore.summary import show_summary
+    from foldbook.report.terminal import say
+    from foldbook.workflows.explore import check_output, explore_config, explore_file, write_page
+
+    question = Question(**{field.name: getattr(arguments, field.name) for field in fields(Question)})
+    output = check_output(arguments.output, overwrite=arguments.overwrite)
+    words, against, read = arguments.data, arguments.against, read_options(arguments)
+    if all(re.match(r"[+~]*\w[\w.]*=", word) and not Path(word).exists() for word in words):
+        found = explore_config(words, question, against=against, read=read, config_dirs=arguments.config_dir)
+    elif len(words) == 1:
+        found = explore_file(words[0], question, against=against, read=read)
+    else:
+        raise UserError(
+            "Give one file, or only settings such as dataset=wine. With a file, name the target with --target, "
+            "and a second table with --against."
+        )
+    show_summary(found)
+    say(f"\nPage: {write_page(found, output)}")

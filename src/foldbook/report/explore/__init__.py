@@ -1,0 +1,29 @@
+"""The page and the terminal summary of an exploration."""
+
+from foldbook.analysis.exploration import Exploration
+from foldbook.report.explore.adversarial import contrast_section
+from foldbook.report.explore.columns import columns_section, distributions_section
+from foldbook.report.explore.correlations import correlations_section
+from foldbook.report.explore.gaps import copies_section, missing_section
+from foldbook.report.explore.subjects import subjects_section
+from foldbook.report.explore.summary import headline
+from foldbook.report.explore.trends import by_category_section, over_time_section
+from foldbook.report.page import Facts, Findings, Note, Page, Section
+
+
+def exploration_page(found: Exploration) -> Page:
+    view = found.view
+    hint = None if view.targets else Note("Name a target with --target to see what it goes with.")
+    sections = [
+        Section("Overview", [Facts(headline(found)), Findings(found.findings), *map(Note, view.notes), hint]),
+        *([contrast_section(found.contrast)] if found.contrast else []),
+        columns_section(found),
+        distributions_section(found),
+        missing_section(found),
+        copies_section(found),
+        correlations_section(found),
+        over_time_section(found),
+        by_category_section(found),
+        *([subjects_section(view, found.subjects)] if found.subjects else []),
+    ]
+    return Page(f"Exploring {view.name}", sections, simulated=view.simulated)
