@@ -1,22 +1,42 @@
 """Everything that is known about a finished run."""
 
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import pandas as pd
+
+from foldbook.analysis.comparison import Difference, paired_difference
+from foldbook.analysis.fitted import coefficients, learning_curves
+from foldbook.analysis.importance import importance_table
+from foldbook.analysis.parts import each_fold, subgroup_masks, value_of
 from foldbook.core.dataset import Dataset
 from foldbook.core.findings import Finding
 from foldbook.core.formats import FORMAT_VERSION
-from foldbook.metrics import Score
+from foldbook.metrics import METRICS, Score
 from foldbook.metrics.classification import POOLED
 from foldbook.splits import Folds
 from foldbook.training.cross_validation import Outcome
 from foldbook.training.evaluation import Evaluation
 
 
+@dataclass(frozen=True)
+class Subgroup:
+    """`baseline` is the baseline's value of the primary metric."""
+
+    rows: int
+    scores: dict[str, Score]
+    baseline: float | None
+
+
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`config` repeats the run. `baseline` is the baseline's out-of-fold table on the same folds."""
+    """`config` repeats the run. `baseline` is the baseline's out-of-fold table on the same folds.
+
+    `by` names the columns to score subgroups by, and `extra` holds further keys of metrics.json. The checks
+    read a result, so `findings` is filled in afterwards.
+    """
 
     name: str
     config: dict[str, Any]
@@ -25,7 +45,9 @@ class Result:
     folds: Folds
     outcome: Outcome
     baseline: Evaluation
-    findings: tuple[Finding, ...] = ()
+    by: tuple[str, ...] = ()
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    findings: list[Finding] = field(default_factory=list)
 
     @property
     def evaluation(self) -> Evaluation:
@@ -41,12 +63,26 @@ class Result:
 
     @cached_property
     def baseline_values(self) -> dict[str, float | None]:
-        values = {name: self.baseline.value(name) for name in self.scores}
-        # Pooled ranks would score the shifts of a constant between folds, which run against the truth.
-        if pooled := [name for name, score in self.scores.items() if score.note == POOLED]:
-            level = self.baseline.table.assign(**dict.fromkeys(self.data.task.probability_columns, 0.5))
-            values |= {name: replace(self.baseline, table=level).value(name) for name in pooled}
-        return values
+        return {name: _level(self.baseline, score).value(name) for name, score in self.scores.items()}
+
+    @property
+    def baseline_metric(self) -> str:
+        """The primary metric, unless that needs error bars, which a baseline lacks."""
+        return "rmse" if METRICS[self.primary].needs_std else self.primary
+
+    @cached_property
+    def gain(self) -> Difference:
+        """How much better than the baseline the model is; positive is better."""
+        name = self.baseline_metric
+        pair = (self.evaluation, _level(self.baseline, self.scores[name]))
+        first, second = pair if METRICS[name].higher_is_better else pair[::-1]
+        return paired_difference(first, second, name)
+
+    @property
+    def feature_columns(self) -> list[str]:
+        """The table's columns that the model was given."""
+        chosen = self.config["features"].get("columns")
+        return list(self.data.roles.features if chosen is None else chosen)
 
     @cached_property
     def per_target(self) -> dict[str, dict[str, Score]]:
@@ -62,8 +98,37 @@ class Result:
     @cached_property
     def per_fold(self) -> dict[str, list[float | None]]:
         """Each metric's value in each fold, repeat after repeat."""
-        parts = self.evaluation.by("repeat", "fold").values()
-        return {name: [part.value(name) for part in parts] for name in self.scores}
+        folds = [rows for *_, rows in each_fold(self.evaluation)]
+        return {name: [value_of(METRICS[name], rows) for rows in folds] for name in self.scores}
+
+    @cached_property
+    def per_subgroup(self) -> dict[str, dict[str, Subgroup]]:
+        """By column, then by its value."""
+        return {
+            column: {
+                name: self._subgroup(self.evaluation.where(mask), self.baseline.where(mask))
+                for name, mask in subgroup_masks(self.data, self.evaluation, column).items()
+            }
+            for column in self.by
+        }
+
+    def _subgroup(self, own: Evaluation, baseline: Evaluation) -> Subgroup:
+        scores = own.scores()
+        rows = len(own.repeats[0].truth) if len(self.data.task.targets) == 1 else own.table["row"].nunique()
+        return Subgroup(rows, scores, _level(baseline, scores[self.primary]).value(self.primary))
+
+    @cached_property
+    def importance(self) -> pd.DataFrame | None:
+        return importance_table(self.outcome.inspections)
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame | None:
+        """Of the model of all rows, as are `learning_curves`."""
+        return coefficients(self.outcome.predictor)
+
+    @cached_property
+    def learning_curves(self) -> pd.DataFrame | None:
+        return learning_curves(self.outcome.predictor)
 
     def summary(self, run_id: str | None) -> dict[str, Any]:
         """The contents of metrics.json."""
@@ -96,9 +161,24 @@ class Result:
             "per_target": {target: _plain(scores) for target, scores in self.per_target.items()},
             "per_horizon": {f"{horizon:g}": _plain(scores) for horizon, scores in self.per_horizon.items()},
             "per_fold": self.per_fold,
+            "per_subgroup": {
+                column: {name: {"rows": part.rows, "metrics": _plain(part.scores)} for name, part in parts.items()}
+                for column, parts in self.per_subgroup.items()
+            },
             "notes": list(data.notes),
             "findings": [asdict(finding) for finding in self.findings],
+            **self.extra,
         }
+
+
+def _level(baseline: Evaluation, score: Score) -> Evaluation:
+    """Pooled ranks would score the shifts of a constant between folds, which run against the truth."""
+    if score.note != POOLED:
+        return baseline
+    columns = baseline.task.probability_columns
+    if (baseline.table.groupby(["repeat", "fold"])[columns[-1]].nunique() > 1).any():
+        return baseline
+    return replace(baseline, table=baseline.table.assign(**dict.fromkeys(columns, 0.5)))
 
 
 def _plain(scores: dict[str, Score]) -> dict[str, dict[str, Any]]:

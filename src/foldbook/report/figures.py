@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -125,12 +126,21 @@ def new_axes(
 def row_axes(labels: Sequence[object], xlabel: str = "", *, width: float = 4.6) -> tuple[Figure, Axes]:
     """Axes with a labelled row at y = 0, 1, ... from the top down, for bars or intervals."""
     names = [shortened(label, int(6 * width)) for label in labels]
-    left = 0.25 + _INCHES_A_CHARACTER * max(map(_width, names), default=0)
-    figure, axes = new_axes(xlabel, width=width, height=0.8 + 0.22 * max(len(names), 3), left=left)
+    figure, axes = new_axes(xlabel, width=width, height=0.8 + 0.22 * max(len(names), 3), left=label_room(names))
     axes.set_yticks(range(len(names)), names)
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     return figure, axes
+
+
+def label_room(names: Sequence[str]) -> float:
+    """The inches that the longest of these tick labels needs."""
+    return 0.25 + _INCHES_A_CHARACTER * max(map(_width, names), default=0)
+
+
+def thinned(rows: pd.DataFrame, most: int = 400) -> pd.DataFrame:
+    """Evenly spaced rows, with the first and the last."""
+    return rows if len(rows) <= most else rows.iloc[np.linspace(0, len(rows) - 1, most).round().astype(int)]
 
 
 def add_legend(axes: Axes, where: str = "best") -> None:

@@ -4,7 +4,10 @@ import math
 from typing import Protocol
 
 
-class Bounded(Protocol):
+class Estimated(Protocol):
+    @property
+    def value(self) -> float | None: ...
+
     @property
     def low(self) -> float | None: ...
 
@@ -27,7 +30,7 @@ def span(low: float | None, high: float | None) -> str:
     return "n/a" if low is None or math.isnan(low) else f"{number(low)} to {number(high)}"
 
 
-def interval(score: Bounded) -> str:
+def interval(score: Estimated) -> str:
     return span(score.low, score.high)
 
 
@@ -39,3 +42,7 @@ def p_value(value: float | None) -> str:
         if value is None or math.isnan(value)
         else f"{value:.3f}"
     )
+
+
+def with_interval(score: Estimated) -> str:
+    return number(score.value) + ("" if score.low is None else f" ({interval(score)})")

@@ -2,7 +2,6 @@
 
 import base64
 import re
-import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +13,7 @@ import jinja2
 import pandas as pd
 
 from foldbook.core.findings import Finding
-from foldbook.data.writing import write_table
+from foldbook.data.writing import csv_text
 from foldbook.report.figures import Plot
 from foldbook.report.numbers import number
 from foldbook.report.terminal import printable
@@ -47,6 +46,13 @@ class Findings:
     if_none: str = "The checks found nothing."
 
 
+@dataclass(frozen=True)
+class Gallery:
+    """Drawings in a grid: each is SVG markup with the lines of its caption, the first in bold."""
+
+    items: Sequence[tuple[str, Sequence[str]]]
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     """The first `most` rows of `rows`, without the index.
@@ -64,7 +70,7 @@ class Table:
     data: pd.DataFrame | None = None
 
 
-Block: TypeAlias = str | Note | Quote | Facts | Findings | Table | Plot
+Block: TypeAlias = str | Note | Quote | Facts | Findings | Gallery | Table | Plot
 """A string is a paragraph."""
 
 
@@ -122,12 +128,6 @@ def _cell(value: object) -> str:
     if pd.api.types.is_integer(value):
         return f"{value:,}"
     return number(float(str(value))) if pd.api.types.is_float(value) else printable(value)
-
-
-def csv_text(frame: pd.DataFrame) -> str:
-    with tempfile.TemporaryDirectory() as folder:
-        write_table(frame, Path(folder, "data.csv"))
-        return Path(folder, "data.csv").read_bytes().decode()
 
 
 def _base64(text: str) -> str:

@@ -1,50 +1,92 @@
 """A run in the terminal."""
 
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from foldbook.analysis.fitted import coefficient_note
 from foldbook.analysis.result import Result
 from foldbook.core.dataset import Dataset
-from foldbook.metrics import METRICS
-from foldbook.report.numbers import interval, number
+from foldbook.metrics import METRICS, Score
+from foldbook.report.numbers import interval, number, p_value
 from foldbook.report.terminal import say, show_table
 from foldbook.splits import Folds
 
 _ON_REQUEST = ("smape", "smape_plus1", "brier")
+_MOST_ROWS = 30
+
+
+def described(data: Dataset, folds: Folds) -> str:
+    grouped = f" by '{folds.group}'" if folds.group and not data.forward else ""
+    features = len(data.roles.features)
+    return (
+        f"{len(data):,} rows, {features:,} feature{'' if features == 1 else 's'}, {data.task.kind}; "
+        f"cv={folds.scheme.kind}{grouped}, {len(folds):,} fold{'s' if len(folds) > 1 else ''}"
+    )
+
+
+def metric_rows(result: Result, names: Sequence[str]) -> pd.DataFrame:
+    rows = [
+        (METRICS[name].label, number(score.value), interval(score), number(result.baseline_values[name]))
+        for name in names
+        for score in [result.scores[name]]
+    ]
+    return pd.DataFrame(rows, columns=["Metric", "Score", "95% interval", "Baseline"])
+
+
+def coefficient_rows(coefficients: pd.DataFrame) -> pd.DataFrame:
+    """A term that is a combination of earlier ones has no figures of its own."""
+    rows = [
+        (
+            each.term,
+            f"{each.estimate:.6g}",
+            f"{each.std_error:.4g}",
+            f"{each.low:.4g} to {each.high:.4g}",
+            p_value(each.p_value),
+        )
+        if pd.notna(each.estimate)
+        else (each.term, "redundant", "", "", "")
+        for each in coefficients.itertuples()
+    ]
+    return pd.DataFrame(rows, columns=["Term", "Coefficient", "Standard error", "95% interval", "p"])
 
 
 def show_plan(name: str, data: Dataset, folds: Folds) -> None:
     say(name + (" (simulated data)" if data.simulated else ""), style="bold")
-    grouped = f" by '{folds.group}'" if folds.group and not data.forward else ""
-    say(
-        f"{len(data):,} rows, {len(data.roles.features):,} features, {data.task.kind}; "
-        f"cv={folds.scheme.kind}{grouped}, {len(folds)} fold{'s' if len(folds) > 1 else ''}"
-    )
+    say(described(data, folds))
     for note in data.notes:
         say(note, style="dim")
 
 
-def show_result(result: Result) -> None:
+def show_result(result: Result, *, notes: Sequence[str] = ()) -> None:
     shown = [result.primary, *(name for name in result.scores if name not in (result.primary, *_ON_REQUEST))]
-    rows = [
-        (
-            METRICS[name].label,
-            number(result.scores[name].value),
-            interval(result.scores[name]),
-            number(result.baseline_values[name]),
-        )
-        for name in shown
-    ]
-    say()
-    show_table(("Metric", "Score", "95% interval", "Baseline"), rows, bold=0)
-    for heading, parts in (("Target", result.per_target), ("Horizon", result.per_horizon)):
-        if parts:
-            scores = {part: each[result.primary] for part, each in parts.items()}
-            say()
-            show_table(
-                (heading, METRICS[result.primary].label, "95% interval"),
-                [(part, number(score.value), interval(score)) for part, score in scores.items()],
-            )
+    _show(metric_rows(result, shown), bold=0)
+    _show_parts("Target", result.per_target, result.primary)
+    _show_parts("Horizon", {f"{horizon:g}": each for horizon, each in result.per_horizon.items()}, result.primary)
+    for column, parts in result.per_subgroup.items():
+        _show_parts(column, {name: part.scores for name, part in parts.items()}, result.primary)
+    if result.coefficients is not None and "std_error" in result.coefficients:
+        for target, rows in result.coefficients.groupby("output", sort=False):
+            _show(coefficient_rows(rows).rename(columns={"Term": f"Term for '{target}'"}))
+        say(coefficient_note(result.outcome.predictor), style="dim")
     say()
     for name in shown:
         if note := result.scores[name].note:
             say(f"{METRICS[name].label}: {note}.", style="dim")
+    for note in notes:
+        say(note)
     for finding in result.findings:
         say(f"Finding: {finding.message}", style="yellow")
+
+
+def _show_parts(heading: str, parts: Mapping[str, Mapping[str, Score]], metric: str) -> None:
+    if parts:
+        rows = [(name, number(each[metric].value), interval(each[metric])) for name, each in parts.items()]
+        _show(pd.DataFrame(rows, columns=[heading, METRICS[metric].label, "95% interval"]))
+
+
+def _show(rows: pd.DataFrame, *, bold: int | None = None) -> None:
+    say()
+    show_table(list(rows.columns), rows.head(_MOST_ROWS).to_numpy().tolist(), bold=bold)
+    if len(rows) > _MOST_ROWS:
+        say(f"{len(rows) - _MOST_ROWS:,} more rows are in report.html.", style="dim")

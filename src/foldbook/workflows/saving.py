@@ -5,13 +5,18 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from foldbook.analysis.measured import save_measured
+from foldbook.analysis.provenance import COLUMNS, column_hashes
 from foldbook.analysis.result import Result
 from foldbook.config.composing import dump
 from foldbook.data.writing import write_table
+from foldbook.report.run_page import run_page
+from foldbook.report.terminal import say
 from foldbook.tracking import stored
 from foldbook.tracking.outputs import publish, staging
 from foldbook.tracking.recorder import Run, TrackingError, recorder
 from foldbook.training.storage import save_predictor
+from foldbook.workflows.fit import Fit
 from foldbook.workflows.planning import Plan
 
 
@@ -26,15 +31,13 @@ def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 def start_run(plan: Plan) -> Run:
     """Each group's choice is a parameter under the group's name, so that runs sort by `model` or `cv`."""
     config = plan.config
-    settings = {
-        key: value for key, value in config.items() if key not in ("choices", "output_dir", "tracking")
-    }
+    settings = {key: value for key, value in config.items() if key not in ("choices", "output_dir", "tracking")}
     params = {**config["choices"], **dict(flattened(settings)), "cv": plan.folds.scheme.kind}
     tags = {"data_hash": plan.data_hash, "fold_hash": plan.folds.hash, "task": plan.data.task.kind}
     return Run(experiment=plan.experiment, name=plan.name, params=params, tags=tags)
 
 
-def save_result(result: Result, run: Run) -> Path:
+def save_result(result: Result, fit: Fit, run: Run, *, threshold: float) -> Path:
     """Write the output folder first, so that the result is safe whatever happens to the store."""
     output_dir = result.config["output_dir"]
     run.log(
@@ -44,10 +47,10 @@ def save_result(result: Result, run: Run) -> Path:
     with staging(output_dir) as folder:
         save_predictor(result.outcome.predictor, folder / stored.MODEL)
         described = recorder().call("describe_model", (folder / stored.MODEL).absolute())
-        table = result.evaluation.table
-        write_table(table.drop(columns="cluster"), folder / stored.PREDICTIONS)
-        table.to_parquet(folder / stored.EVALUATION)
-        (folder / stored.CONFIG).write_text(dump(result.config | {"output_dir": None}), encoding="utf-8")
+        _write_tables(result, fit, folder)
+        for name, config in {stored.CONFIG: result.config, **fit.configs}.items():
+            (folder / name).write_text(dump(config | {"output_dir": None}), encoding="utf-8")
+        _write_page(result, fit, folder, threshold)
         summary = json.dumps(result.summary(run.id), indent=2, ensure_ascii=False, allow_nan=False)
         (folder / stored.SUMMARY).write_text(summary + "\n", encoding="utf-8")
         described.exception()
@@ -63,6 +66,31 @@ def save_result(result: Result, run: Run) -> Path:
             f"The run is saved in {paths[0].parent}, but MLflow could not record it: {error}"
         ) from error
     return paths[0].parent
+
+
+def _write_tables(result: Result, fit: Fit, folder: Path) -> None:
+    tables = {
+        stored.PREDICTIONS: result.evaluation.table.drop(columns="cluster"),
+        "importance.csv": result.importance,
+        "coefficients.csv": result.coefficients,
+        "learning_curve.csv": result.learning_curves,
+        **fit.tables,
+    }
+    for name, table in tables.items():
+        if table is not None:
+            write_table(table, folder / name)
+    result.evaluation.table.to_parquet(folder / stored.EVALUATION)
+    (folder / COLUMNS).write_text(json.dumps(column_hashes(result.data)), encoding="utf-8")
+    save_measured(result.data, result.outcome.predictor.schema, folder)
+
+
+def _write_page(result: Result, fit: Fit, folder: Path, threshold: float) -> None:
+    try:
+        page = run_page(result, threshold=threshold, search=fit.methods, notes=fit.notes, sections=fit.sections)
+        page.write(folder / stored.REPORT)
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        # A plot that cannot be drawn must not cost hours of training.
+        say(f"{stored.REPORT} could not be made, but the rest of the run is saved: {error!r}", style="red", stderr=True)
 
 
 def _metrics(result: Result) -> Iterator[tuple[str, Any]]:

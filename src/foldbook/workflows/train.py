@@ -1,16 +1,25 @@
 """One run, from its config to its files."""
 
+from contextlib import nullcontext
+
+import joblib
+
+from foldbook.analysis.checks import check
+from foldbook.analysis.importance import Shuffler
 from foldbook.analysis.result import Result
 from foldbook.config.composing import Config
 from foldbook.core.dataset import Dataset
-from foldbook.core.errors import UserError
+from foldbook.core.errors import UserError, require_columns
+from foldbook.core.settings import call_with
 from foldbook.metrics import METRICS
 from foldbook.report.run_summary import show_plan, show_result
+from foldbook.report.settings import ReportSettings
 from foldbook.report.terminal import say
 from foldbook.tracking.outputs import staging
-from foldbook.tracking.recorder import Run, ended_on_error
+from foldbook.tracking.recorder import ended_on_error
 from foldbook.tracking.stored import StoredRun
 from foldbook.training.cross_validation import cross_validate
+from foldbook.workflows.fit import Fit
 from foldbook.workflows.fitting import fit_plan
 from foldbook.workflows.planning import Plan, plan_run
 from foldbook.workflows.saving import save_result, start_run
@@ -18,23 +27,45 @@ from foldbook.workflows.saving import save_result, start_run
 
 def run_training(config: Config, data: Dataset | None = None) -> StoredRun:
     """Cross-validate, fit all rows, write the outputs and record them. `data` stands in for `dataset`."""
-    plan = plan_run(config, data)
+    # Derived features use joblib's default number of workers.
+    with joblib.parallel_config(n_jobs=config["jobs"]) if isinstance(config["jobs"], int) else nullcontext():
+        return run_plan(plan_run(config, data))
+
+
+def run_plan(plan: Plan) -> StoredRun:
+    report = call_with(ReportSettings, plan.config["report"], where="report")
+    require_columns(report.columns, plan.data.frame.columns, setting="report.by")
     # A folder that cannot be written should cost no training time.
-    with staging(config["output_dir"]):
+    with staging(plan.config["output_dir"]):
         show_plan(plan.name, plan.data, plan.folds)
     with ended_on_error(start_run(plan)) as run:
-        result = _result(plan, run)
-        show_result(result)
-        folder = save_result(result, run)
+        fit = fit_plan(plan, run, inspector(plan))
+        result = _result(plan, fit, report)
+        show_result(result, notes=fit.notes)
+        folder = save_result(result, fit, run, threshold=report.threshold)
     say(f"Run {run.id} is in {folder}")
     return StoredRun(folder)
 
 
-def _result(plan: Plan, run: Run) -> Result:
-    outcome = fit_plan(plan, run)
-    if METRICS[plan.config["metric"]].needs_std and "std" not in outcome.evaluation.table:
+def inspector(plan: Plan) -> Shuffler:
+    """What looks at each fold's model, for the report."""
+    return Shuffler.of(plan.prepared, plan.folds, seed=plan.config["seed"])
+
+
+def _result(plan: Plan, fit: Fit, report: ReportSettings) -> Result:
+    if METRICS[plan.config["metric"]].needs_std and "std" not in fit.outcome.evaluation.table:
         raise UserError(f"metric={plan.config['metric']} needs a model with error bars, such as model=gp.")
     baseline = cross_validate(plan.baseline, plan.data, plan.folds, jobs=1)
-    return Result(
-        plan.name, plan.config, plan.data, plan.data_hash, plan.folds, outcome, baseline, plan.data.findings
+    result = Result(
+        plan.name,
+        plan.config,
+        plan.data,
+        plan.data_hash,
+        plan.folds,
+        fit.outcome,
+        baseline,
+        report.columns,
+        fit.summary,
     )
+    result.findings.extend([*check(result), *fit.findings])
+    return result

@@ -1,0 +1,109 @@
+"""Whether two models really differ, from their out-of-fold tables on the same folds.
+
+Pairing removes the difficulty of the rows, which both models share. The variance of what is left comes from
+the difference of their influences, summed by cluster, with two allowances for training. Each pair of rows
+meets twice, once with each as the training row, which raises that variance as in metrics/intervals.py. And a
+fit that is lucky or unlucky as a whole shows only as spread between folds; whatever of this the rows do not
+explain is added, with part of Nadeau and Bengio's (2003) correction for overlapping training sets.
+benchmarks/compare_calibration.py measures the error rate and the power.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from foldbook.core.arrays import Floats, Ints
+from foldbook.core.errors import UserError
+from foldbook.data.units import joined
+from foldbook.metrics import METRICS, Metric, Scored, Undefined
+from foldbook.metrics.intervals import cluster_variance
+from foldbook.training.evaluation import Evaluation
+
+_INFLATION_OF_A_HOLDOUT = 2.0
+# By simulation. The whole correction loses power, and none of it lets too many lucky fits through.
+_SHARE_OF_CORRECTION = 0.5
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One score less another, with its 95% interval and two-sided p-value. What cannot be computed is None."""
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    p_value: float | None = None
+
+
+def paired_difference(first: Evaluation, second: Evaluation, metric: str) -> Difference:
+    """`first` less `second`. Both must have scored the same rows in the same folds."""
+    if len(first.repeats) != len(second.repeats) or not all(map(_same_rows, first.repeats, second.repeats)):
+        raise UserError("These runs scored other rows or folds, so they cannot be paired. Use one cv and seed.")
+    inflation = max(first.inflation, second.inflation)
+    return difference_of(first.repeats, second.repeats, METRICS[metric], inflation=inflation)
+
+
+def _same_rows(first: Scored, second: Scored) -> bool:
+    return np.array_equal(first.fold, second.fold) and np.array_equal(first.truth, second.truth)
+
+
+def difference_of(first: Sequence[Scored], second: Sequence[Scored], metric: Metric, *, inflation: float) -> Difference:
+    """Variances are averaged over repeats, not divided: a repeat is no new data."""
+    try:
+        estimates = [(metric.compute(a), metric.compute(b)) for a, b in zip(first, second, strict=True)]
+    except Undefined:
+        return Difference(None)
+    value = float(np.mean([a.value - b.value for a, b in estimates]))
+    if not np.isfinite(value):
+        return Difference(None)
+    spreads = []
+    for (a, b), rows, other in zip(estimates, first, second, strict=True):
+        influence = a.influence - b.influence
+        try:
+            of_rows = cluster_variance(influence, _common_clusters(rows.cluster, other.cluster))
+        except Undefined:
+            return Difference(value)
+        # A fold's AUC enters its influence twice, through the cases and through the controls.
+        share = 0.5 if metric.name == "auc" and a.note is None else 1.0
+        spreads.append((*of_rows, *_between_folds(share * influence, rows.fold)))
+    variance, freedom = _with_training(inflation, *np.mean(spreads, axis=0))
+    if variance < 1e-24 * value**2 or not variance:
+        return Difference(value, value, value, 0.0 if value else 1.0)
+    error = float(np.sqrt(variance))
+    margin = float(stdtrit(freedom, 0.975)) * error
+    return Difference(value, value - margin, value + margin, float(2 * stdtr(freedom, -abs(value) / error)))
+
+
+def _common_clusters(first: Ints, second: Ints) -> Ints:
+    """Rows that either run counts as one observation."""
+    if np.array_equal(first, second):
+        return first
+    return joined(*(np.unique(each, return_inverse=True)[1] for each in (first, second)))
+
+
+def _between_folds(influence: Floats, fold: Ints) -> tuple[float, int]:
+    """The variance if each fold were one observation, and the number of folds."""
+    count = int(np.count_nonzero(np.bincount(fold)))
+    return float(np.square(np.bincount(fold, weights=influence)).sum()) * count / max(count - 1, 1), count
+
+
+def _with_training(
+    inflation: float, of_rows: float, freedom: float, of_folds: float, folds: float
+) -> tuple[float, float]:
+    """The whole variance, and Satterthwaite's degrees of freedom."""
+    if folds < 2:
+        return of_rows * _INFLATION_OF_A_HOLDOUT, freedom
+    of_rows *= inflation
+    of_fits = max(0.0, of_folds * (1 + _SHARE_OF_CORRECTION * folds / (folds - 1)) - of_rows)
+    if not of_fits:
+        return of_rows, freedom
+    return of_rows + of_fits, (of_rows + of_fits) ** 2 / (of_rows**2 / freedom + of_fits**2 / (folds - 1))
+
+
+def holm(p_values: Sequence[float], *, tests: int) -> list[float]:
+    """Holm's adjustment of some of a family of `tests`; the others count as having found nothing."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * (tests - np.arange(len(order))))
+    return [min(1.0, float(each)) for each in adjusted]

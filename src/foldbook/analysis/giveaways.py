@@ -1,0 +1,121 @@
+"""Columns that nearly give the target away on their own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from foldbook.core.arrays import Floats, Ints, Mask
+from foldbook.core.dataset import Dataset
+from foldbook.core.findings import Finding
+
+# A strength is 0 for a useless column and 1 for a perfect one. 0.8 is an AUC of 0.9.
+_STRONG, _FAR_ABOVE, _MOST_STANDING_OUT = 0.8, 0.4, 5
+_PERFECT, _SHORT_OF_PERFECT = 0.99, 0.9
+_CELLS, _LEAST_ROWS, _MOST_ROWS = 2_000_000, 400, 20_000
+_ROWS_TO_A_LEVEL = 5
+
+
+def giveaways(data: Dataset, columns: Sequence[str]) -> list[Finding]:
+    """One finding for each target that some of `columns` give away, while most of them come nowhere near."""
+    sample = data.take(_sample(data, rows=int(np.clip(_CELLS // max(len(columns), 1), _LEAST_ROWS, _MOST_ROWS))))
+    codes = [_codes(sample.frame[name], ordered=data.roles.features[name] != "category") for name in columns]
+    # Halves by unit, or a column that is constant within a subject would predict that subject's other rows.
+    half = np.random.default_rng(0).permutation(sample.units.max() + 1)[sample.units] % 2 == 0
+    findings = []
+    for target, y in zip(data.task.targets, sample.y.T, strict=True):
+        known = ~np.isnan(y)
+        if not columns or known.sum() < 2 * _ROWS_TO_A_LEVEL or np.ptp(y[known]) == 0:
+            continue
+        measure = _Measure(y[known], half[known], data.task.kind)
+        strengths = pd.Series([measure(each[known], ordered) for each, ordered in codes], index=columns)
+        strong = _standing_out(strengths, chance=measure.chance(sample.units[known], len(columns)))
+        if len(strong):
+            findings.append(_finding(target, strong, strengths.drop(strong.index), data.task.kind))
+    return findings
+
+
+def _sample(data: Dataset, *, rows: int) -> Ints:
+    """Classes are drawn alike, so that a rare one is not lost."""
+    order = np.random.default_rng(0).permutation(np.flatnonzero(~data.train_only))
+    if len(order) <= rows or not data.task.classifies:
+        return order[:rows]
+    place_in_class = pd.Series(order).groupby(data.y[order, 0]).cumcount().to_numpy()
+    return np.asarray(order[np.argsort(place_in_class, kind="stable")[:rows]])
+
+
+def _codes(values: pd.Series, *, ordered: bool) -> tuple[Ints, bool]:
+    """From 1, in order where there is one; 0 is a missing value, which can give a target away too."""
+    return pd.factorize(values, sort=ordered)[0] + 1, ordered
+
+
+def _ranks(codes: Ints) -> Floats:
+    counts = np.bincount(codes)
+    return np.asarray((np.cumsum(counts) - counts / 2)[codes] / len(codes))
+
+
+class _Measure:
+    """2 AUC - 1 for two classes, the share of errors saved for more, and squared rank correlation otherwise."""
+
+    def __init__(self, y: Floats, half: Mask, kind: str) -> None:
+        self.kind, self.half = kind, half.astype(int)
+        self.codes = np.unique(y, return_inverse=True)[1]
+        self.y = _ranks(self.codes) if kind == "regression" else self.codes.astype(float)
+
+    def __call__(self, codes: Ints, ordered: bool) -> float:
+        many = ordered and codes.max() * _ROWS_TO_A_LEVEL > len(codes)
+        bins = int(np.clip(np.sqrt(len(codes)), 2, 30))
+        levels = np.where(codes == 0, 0, 1 + _ranks(codes) * bins).astype(int) if many else codes
+        # Each half of the rows is predicted from the other half's rows at the same level.
+        own, other = 2 * levels + self.half, 2 * levels + 1 - self.half
+        size = 2 * int(levels.max()) + 2
+        if self.kind == "multiclass":
+            classes, totals = int(self.codes.max()) + 1, np.bincount(self.codes)
+            counts = np.bincount(own * classes + self.codes, minlength=size * classes).reshape(size, classes)
+            errors = np.sum((counts + totals / len(codes)).argmax(axis=1)[other] != self.codes)
+            return max(0.0, float(1 - errors / (len(codes) - totals.max())))
+        excess = np.bincount(own, self.y - self.y.mean(), size) / np.maximum(np.bincount(own, minlength=size), 1)
+        by_level = self._association(np.unique(excess, return_inverse=True)[1][other])
+        strength = max(0.0, by_level, abs(self._association(codes)) if ordered else 0.0)
+        return strength if self.kind == "binary" else strength**2
+
+    def _association(self, codes: Ints) -> float:
+        ranks, centred = _ranks(codes) - 0.5, self.y - self.y.mean()
+        if self.kind == "binary":
+            return float(2 * (ranks @ centred) / (centred @ centred))
+        return float(ranks @ centred / (np.sqrt((ranks @ ranks) * (centred @ centred)) or 1))
+
+    def chance(self, units: Ints, columns: int) -> float:
+        """The strength that the best of so many useless columns seldom reaches."""
+        z = float(-ndtri(0.005 / columns))
+        if self.kind == "binary":
+            return z * float(np.sqrt(sum(1 / len(np.unique(units[self.codes == code])) for code in (0, 1)) / 3))
+        return z**2 / len(np.unique(units))
+
+
+def _standing_out(strengths: pd.Series, *, chance: float) -> pd.Series:
+    strong = strengths[strengths >= max(_STRONG, chance)].sort_values(ascending=False)
+    if strong.empty:
+        return strong
+    others = strengths.drop(strong.index[0])
+    typical = others.quantile(0.5, interpolation="lower") if len(others) else None
+    if typical is not None and len(strong) <= _MOST_STANDING_OUT and strong.iloc[0] - typical >= _FAR_ABOVE:
+        return strong[strong - typical >= _FAR_ABOVE]
+    return strong[strong >= _PERFECT] if (typical or 0) < _SHORT_OF_PERFECT else strong[:0]
+
+
+def _finding(target: str, strong: pd.Series, others: pd.Series, kind: str) -> Finding:
+    def told(strength: float) -> str:
+        if kind == "binary":
+            return f"AUC {(1 + strength) / 2:.2f}"
+        return f"rank correlation {strength**0.5:.2f}" if kind == "regression" else f"{strength:.0%} fewer errors"
+
+    named = ", ".join(f"'{name}' ({told(value)})" for name, value in strong[:_MOST_STANDING_OUT].items())
+    message = (
+        f"'{target}' is nearly given away by {named}{' alone' if len(strong) == 1 else ', each alone'}"
+        + (f"; the typical column gives {told(others.median())}. " if len(others) else ". ")
+        + "If such a column is not known when the prediction is needed, or is part of the outcome, the score is "
+        "too good: list it in dataset.drop and run again."
+    )
+    return Finding("leaky_feature", message, tuple(strong.index))

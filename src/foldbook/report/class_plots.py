@@ -1,0 +1,199 @@
+"""Plots of a classifier's out-of-fold predictions, from the first repeat."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from foldbook.analysis import risks
+from foldbook.core.arrays import Floats, Ints, Mask
+from foldbook.core.task import Task
+from foldbook.metrics import Scored
+from foldbook.report.figures import (
+    BLUE,
+    COLORS,
+    GREY,
+    ORANGE,
+    WIDE,
+    Plot,
+    add_legend,
+    label_room,
+    new_axes,
+    shortened,
+    thinned,
+)
+from foldbook.report.numbers import number, with_interval
+from foldbook.roc import RocError, roc
+
+_RESAMPLES, _ROWS_TO_RESAMPLE = 400, 5000
+_CLASSES_IN_MATRIX, _CLASSES_WITH_COUNTS = 20, 12
+
+
+def class_plots(rows: Scored, task: Task, *, threshold: float) -> Iterator[Plot]:
+    assert rows.proba is not None
+    binary, counts = task.kind == "binary", np.bincount(rows.truth.astype(int), minlength=len(task.classes))
+    if np.count_nonzero(counts) > 1:
+        codes = (
+            [1] if binary else sorted(np.argsort(-counts, kind="stable")[: min(len(COLORS), np.count_nonzero(counts))])
+        )
+        curves = {str(task.classes[code]): (rows.truth == code, rows.proba[:, code]) for code in codes}
+        which = "" if binary else "Each class against the rest. "
+        which += f"The {len(codes)} largest classes. " if 1 < len(codes) < np.count_nonzero(counts) else ""
+        yield _roc(curves, rows.cluster, which)
+        yield _precision_and_recall(curves, which)
+    if binary:
+        is_case, risk, event = rows.truth == 1, rows.proba[:, 1], f"'{shortened(task.positive, 20)}'"
+    else:
+        is_case, risk, event = rows.truth == rows.prediction, rows.proba.max(axis=1), "the class that is called"
+    yield _calibration(is_case, risk, rows.cluster, event)
+    if binary:
+        yield _decision_curve(is_case, risk)
+        yield _risks(is_case, risk, [str(label) for label in task.classes], event, threshold)
+        yield _confusion(risks.called_above(rows, threshold), task, f"A risk above {threshold:g} is called {event}.")
+    else:
+        yield _risks(is_case, risk, ["wrong", "right"], event, None)
+        yield _confusion(rows, task, "The likeliest class is called.")
+
+
+def _unit_square(axes: Axes) -> None:
+    axes.set_xlim(-0.02, 1.02)
+    axes.set_ylim(-0.02, 1.02)
+
+
+def _roc(curves: dict[str, tuple[Mask, Floats]], clusters: Ints, which: str) -> Plot:
+    figure, axes = new_axes("1 − specificity", "Sensitivity")
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
+    parts = []
+    for color, (name, (is_case, risk)) in zip(COLORS, curves.items(), strict=False):
+        curve = roc(is_case, risk, levels=(False, True), direction="<")
+        points = thinned(pd.DataFrame({"specificity": curve.specificities, "sensitivity": curve.sensitivities}))
+        label = f"{shortened(name, 24)}, AUC {number(curve.auc())}"
+        axes.plot(1 - points["specificity"], points["sensitivity"], color=color, label=label)
+        parts.append(points.assign(curve=name))
+        if len(curves) <= 3 and (band := _band(is_case, risk, clusters)) is not None:
+            axes.fill_between(1 - band["specificity"], band["low"], band["high"], color=color, alpha=0.18, linewidth=0)
+            parts.append(band.assign(curve=f"{name} (band)"))
+    _unit_square(axes)
+    add_legend(axes, "lower right")
+    band_note = " Shading is a pointwise 95% bootstrap band." if len(parts) > len(curves) else ""
+    caption = f"{which}Folds are pooled here, so the area can differ from the mean over folds.{band_note}"
+    return Plot("ROC curve", figure, pd.concat(parts, ignore_index=True), caption)
+
+
+def _band(is_case: Mask, risk: Floats, clusters: Ints) -> pd.DataFrame | None:
+    """A large table lends the width of a sample's band, narrowed by the root of the sample's share."""
+    at = 1 - np.linspace(0, 1, 51) ** 2
+    grouped = len(np.unique(clusters)) < len(clusters)
+    share = min(
+        1.0, max(_ROWS_TO_RESAMPLE / len(risk), 200 / min(len(np.unique(clusters[own])) for own in (is_case, ~is_case)))
+    )
+    kept = (np.random.default_rng(0).random(clusters.max() + 1) < share)[clusters]
+    try:
+        sample = roc(
+            is_case[kept], risk[kept], levels=(False, True), direction="<", cluster=clusters[kept] if grouped else None
+        )
+        band = sample.ci_se(at, n_boot=_RESAMPLES if kept.sum() < 10 * _ROWS_TO_RESAMPLE else 100, seed=0)
+    except RocError:
+        return None
+    centre = band.estimate
+    if share < 1:
+        whole = roc(is_case, risk, levels=(False, True), direction="<")
+        centre = np.interp(at, whole.specificities, whole.sensitivities)
+    low, high = (np.clip(centre + np.sqrt(share) * (edge - band.estimate), 0, 1) for edge in (band.low, band.high))
+    return pd.DataFrame({"specificity": at, "sensitivity": centre, "low": low, "high": high})
+
+
+def _precision_and_recall(curves: dict[str, tuple[Mask, Floats]], which: str) -> Plot:
+    figure, axes = new_axes("Recall (sensitivity)", "Precision")
+    parts = []
+    for color, (name, (is_case, risk)) in zip(COLORS, curves.items(), strict=False):
+        points = thinned(risks.precision_and_recall(is_case, risk))
+        recall, precision = np.r_[0, points["recall"]], np.r_[points["precision"].iloc[0], points["precision"]]
+        axes.plot(recall, precision, color=color, label=name, drawstyle="steps-pre")
+        if len(curves) == 1:
+            axes.axhline(float(is_case.mean()), color=GREY, linewidth=0.8, linestyle=":")
+        parts.append(points.assign(curve=name))
+    _unit_square(axes)
+    if len(curves) > 1:
+        add_legend(axes, "lower left")
+    caption = which or "The dotted line is the share of positives, which guessing would give."
+    return Plot("Precision and recall", figure, pd.concat(parts, ignore_index=True), caption)
+
+
+def _calibration(is_case: Mask, risk: Floats, clusters: Ints, event: str) -> Plot:
+    bins, line = risks.calibration_bins(is_case, risk, clusters), risks.calibration_line(is_case, risk, clusters)
+    figure, axes = new_axes(f"Predicted probability of {event}", "Observed share")
+    top = min(1.0, 1.1 * np.nanmax(bins[["predicted", "observed", "high"]].to_numpy())) or 1.0
+    axes.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle=":")
+    axes.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1, alpha=0.6)
+    axes.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, markersize=4, linewidth=1)
+    caption = (
+        f"Slope {with_interval(line['slope'])}; intercept {with_interval(line['intercept'])}. The ideals are 1 and 0: "
+        "a smaller slope means overconfidence, and a positive intercept risks that are too low."
+    )
+    return Plot("Calibration", figure, bins.assign(**{name: each.value for name, each in line.items()}), caption)
+
+
+def _decision_curve(is_case: Mask, risk: Floats) -> Plot:
+    benefit = risks.net_benefit(is_case, risk)
+    figure, axes = new_axes("Risk above which one would act", "Net benefit")
+    axes.plot(benefit["threshold"], benefit["model"], color=BLUE, label="Model")
+    axes.plot(benefit["threshold"], benefit["treat_all"], color=ORANGE, linewidth=1, label="Act on all")
+    axes.axhline(0, color=GREY, linewidth=1, label="Act on none")
+    top = float(is_case.mean()) or 1.0
+    axes.set_xlim(0, 1)
+    axes.set_ylim(-0.25 * top, 1.35 * top)
+    add_legend(axes, "upper right")
+    return Plot(
+        "Decision curve", figure, benefit, "The model is of use at the thresholds where its line is the highest."
+    )
+
+
+def _risks(is_case: Mask, risk: Floats, names: list[str], event: str, threshold: float | None) -> Plot:
+    edges = np.linspace(0, min(1.0, np.ceil(risk.max() * 10) / 10) or 1, 21)
+    figure, axes = new_axes(f"Predicted probability of {event}", "Share of the group")
+    parts = []
+    for name, own, color in zip(names, (~is_case, is_case), (BLUE, ORANGE), strict=True):
+        counts = np.histogram(risk[own], edges)[0]
+        axes.stairs(counts / max(own.sum(), 1), edges, fill=True, alpha=0.5, color=color, label=name)
+        parts.append(pd.DataFrame({"group": name, "from": edges[:-1], "to": edges[1:], "rows": counts}))
+    if threshold is not None and threshold <= edges[-1]:
+        axes.axvline(threshold, color=GREY, linewidth=0.8, linestyle=":")
+    add_legend(axes)
+    return Plot("Predicted risks", figure, pd.concat(parts, ignore_index=True), "By what was observed.")
+
+
+def _confusion(rows: Scored, task: Task, caption: str) -> Plot:
+    counts = risks.confusion(rows, len(task.classes))
+    labels = np.array([str(label) for label in task.classes], dtype=object)
+    observed, predicted = np.nonzero(counts | (len(labels) <= _CLASSES_IN_MATRIX))
+    data = pd.DataFrame(
+        {"observed": labels[observed], "predicted": labels[predicted], "rows": counts[observed, predicted]}
+    )
+    shown = np.sort(np.argsort(-counts.sum(axis=1), kind="stable")[:_CLASSES_IN_MATRIX])
+    shares = (counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))[np.ix_(shown, shown)]
+    names = [shortened(label, 16) for label in labels[shown]]
+    room, wide = label_room(names), len(shown) > 7
+    upright = room * len(shown) > (WIDE - 2 if wide else 3.2)
+    below = room if upright else 0.25
+    figure, axes = new_axes(
+        "Predicted",
+        "Observed",
+        width=WIDE if wide else 4.6,
+        height=below + (5 if wide else 3.25),
+        left=room + 0.35,
+        bottom=below + 0.3,
+    )
+    edges = np.arange(len(shown) + 1) - 0.5
+    axes.pcolormesh(edges, edges, shares, cmap=LinearSegmentedColormap.from_list("", ["#f5f7f9", BLUE]), vmin=0, vmax=1)
+    axes.set_xticks(range(len(shown)), names, rotation=90 if upright else 0)
+    axes.set_yticks(range(len(shown)), names)
+    axes.invert_yaxis()
+    for (down, across), count in np.ndenumerate(counts[np.ix_(shown, shown)]):
+        if len(shown) <= _CLASSES_WITH_COUNTS or shares[down, across] > 0.1:
+            color = "white" if shares[down, across] > 0.6 else "black"
+            axes.text(across, down, f"{count:,}", ha="center", va="center", color=color, size=8 if wide else 10)
+    caption += f" The {len(shown)} largest classes." if len(shown) < len(labels) else ""
+    return Plot("Confusion matrix", figure, data, caption + " Shading is the share of the observed class.")

@@ -1,0 +1,162 @@
+"""A paragraph for a paper, written from what ran."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from foldbook.analysis.result import Result
+from foldbook.core.errors import some
+from foldbook.core.versions import library_versions
+from foldbook.metrics import METRICS
+from foldbook.report.numbers import number, with_interval
+from foldbook.training.predictor import Steps
+
+# By factory: for classes, for quantities, and the library.
+_MODELS = {
+    "dummy": ("the class shares of the training rows", "a constant", ""),
+    "linear": ("L2-penalised logistic regression", "ridge regression", "scikit-learn"),
+    "ols": ("", "ordinary least squares", ""),
+    "forest": ("a random forest", "a random forest", "scikit-learn"),
+    "svm": ("a support vector machine", "support vector regression", "scikit-learn"),
+    "mlp": ("a multilayer perceptron", "a multilayer perceptron", "scikit-learn"),
+    "lightgbm": ("gradient-boosted trees", "gradient-boosted trees", "lightgbm"),
+    "catboost": ("gradient-boosted trees", "gradient-boosted trees", "catboost"),
+    "keras": ("a neural network", "a neural network", "keras"),
+    "gp": ("", "a Gaussian process", ""),
+}
+_KINDS = {"number": "numeric", "category": "categorical", "date": "date", "text": "free-text", "smiles": "molecular"}
+_SPLITS = {
+    "kfold": "{k}-fold cross-validation",
+    "group": "{k}-fold cross-validation",
+    "stratified": "stratified {k}-fold cross-validation",
+    "stratified_group": "stratified {k}-fold cross-validation",
+    "scaffold": "{k}-fold cross-validation by molecular scaffold",
+    "forward": "{k}-fold forward validation",
+    "holdout": "a holdout of {held:,} rows",
+    "leave_one_out": "leave-one-out cross-validation ({k:,} folds)",
+    "given": "cross-validation on {k:,} predefined folds",
+}
+
+
+def methods(result: Result, *, search: str = "") -> str:
+    """`search` tells how the model's settings were chosen, if by a search."""
+    sentences = [
+        *_data(result),
+        *_model(result, searched=bool(search)),
+        search,
+        *_validation(result),
+        *_outcome(result),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def _listed(items: Iterable[str]) -> str:
+    *most, last = items
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _settings(settings: Mapping[str, Any]) -> str:
+    plain = (
+        f"{key}={value}"
+        for key, value in settings.items()
+        if key not in ("_target_", "space") and value not in (None, [], {}) and not isinstance(value, Mapping)
+    )
+    return f" ({joined})" if (joined := ", ".join(plain)) else ""
+
+
+def _data(result: Result) -> Iterator[str]:
+    data, task = result.data, result.data.task
+    scored, outcome = ~data.train_only, some(task.targets)
+    if task.kind == "binary":
+        outcome += f" ({int(data.y[scored].sum()):,} rows with {some([task.positive])})"
+    elif task.classifies:
+        outcome += f" ({len(task.classes)} classes)"
+    group = data.roles.group
+    subjects = f" from {data.frame[group][scored].nunique():,} subjects ('{group}')" if group else ""
+    kinds = Counter(_KINDS[data.roles.features[name]] for name in result.feature_columns)
+    columns = _listed(f"{count:,} {kind}" for kind, count in kinds.items()) if kinds else "derived"
+    yield (
+        f"We predicted {outcome} from {columns} feature{'' if kinds.total() == 1 else 's'}, in {scored.sum():,} "
+        f"rows of {'simulated ' if data.simulated else ''}data{subjects}."
+    )
+    if data.train_only.any():
+        yield f"A further {data.train_only.sum():,} rows served for training only."
+    for finding in data.findings:
+        if " left out because " in finding.message:
+            yield finding.message.partition(" (rows ")[0].replace(" are left", " were left") + "."
+    if derived := [name for name, step in result.config["features"].get("derive", {}).items() if step]:
+        yield f"Further features were derived: {_listed(derived)}."
+
+
+def _model(result: Result, *, searched: bool) -> Iterator[str]:
+    fitted, settings = result.outcome.predictor.fitted, result.config["model"]
+    if not isinstance(fitted, Steps):
+        return
+    target = settings["_target_"]
+    known = _MODELS.get(target.rpartition(".")[2]) if target.startswith("foldbook.") else None
+    name = known[0 if result.data.task.classifies else 1] if known else target
+    library = f" in {known[2]} {library_versions().get(known[2], '')}".rstrip() if known and known[2] else ""
+    yield f"The model was {name}{library}{'' if searched else _settings(settings)}."
+    encoding, steps = fitted.encoding, []
+    kinds = {result.data.roles.features.get(column, "number") for column in encoding.columns}
+    for encoder in result.config["features"].get("encoders", {}).values():
+        kind = str(encoder and encoder["_target_"]).rpartition(".")[2]
+        if any(type(each).__name__ == kind for each, _ in encoding.steps):
+            steps.append(f"encoding by {kind}{_settings(encoder)}")
+    if not encoding.inputs.missing and any(len(adapter.flagged) for _, adapter in encoding.steps):
+        steps.append("median imputation with indicators of missingness")
+    if not encoding.inputs.unscaled and "number" in kinds:
+        steps.append("standardisation")
+    if "category" in kinds:
+        steps.append("coding of categories" if encoding.inputs.categories else "one-hot coding")
+    if encoding.selected is not None:
+        steps.append(f"selection of {len(encoding.selected):,} features")
+    if fitted.scale is not None:
+        steps.append("rescaling of the target")
+    estimator = fitted.heads[0].estimator
+    if "validation" in getattr(estimator, "learning_curve_", {}):
+        steps.append("early stopping")
+    if target.endswith(".linear") and settings.get("penalty") is None and not searched:
+        steps.append("the choice of the penalty")
+    if steps:
+        yield (text := f"{_listed(steps)} used each fold's training rows only.")[0].upper() + text[1:]
+    if any(head.decisions for head in fitted.heads):
+        yield f"Predictions were chosen to minimise the expected {METRICS[result.primary].label}."
+    if changes := _settings(
+        {key: str(value) for key, value in result.config["postprocess"].items() if value and key != "minimise"}
+    ):
+        yield f"Predictions were post-processed{changes}."
+
+
+def _validation(result: Result) -> Iterator[str]:
+    data, folds = result.data, result.folds
+    scheme = folds.scheme
+    how = _SPLITS[scheme.kind].format(k=len(folds) // scheme.repeats, held=len(folds.folds[0].test))
+    how += f", repeated {scheme.repeats} times" if scheme.repeats > 1 else ""
+    shared = len(np.unique(data.units)) < len(data)
+    if data.forward:
+        how += f", always training on earlier values of '{data.roles.time}'"
+    elif any(finding.code == "units_split" for finding in data.findings):
+        how += ", with related rows on both sides of a split"
+    elif shared and scheme.kind != "scaffold":
+        how += f", keeping {'the rows of a subject' if folds.group else 'copies of a row or structure'} together"
+    yield f"Performance was estimated by {how} (seed {result.config['seed']})."
+    unit = "subject" if folds.group else "stretch of time" if data.forward else "related rows" if shared else ""
+    yield (
+        f"95% intervals come from the infinitesimal jackknife{f', clustered by {unit}' if unit else ''}, widened "
+        "for variation from training."
+    )
+
+
+def _outcome(result: Result) -> Iterator[str]:
+    metric, score = METRICS[result.primary], result.scores[result.primary]
+    ranks = metric.name in ("auc", "average_precision") and len(result.folds) > 1 and score.value is not None
+    how = "" if not ranks else ", pooled over folds," if score.note else ", averaged over folds,"
+    baseline, name = result.baseline_values[metric.name], result.config["choices"].get("baseline", "dummy")
+    kind = "a baseline that ignores the features" if name == "dummy" else f"the {name.replace('_', ' ')} baseline"
+    against = "" if baseline is None else f", against {number(baseline)} for {kind}"
+    yield f"{metric.label}{how} was {with_interval(score)}{against}."
+    versions = library_versions()
+    yield f"The analysis used foldbook {versions.get('foldbook', '')} on Python {versions['python']}."
