@@ -70,7 +70,7 @@ def _too_few(result: Result) -> Iterator[Finding]:
         named = f"Class {some(rare)} has only" if len(rare) == 1 else f"Classes {some(rare)} have as few as"
         yield Finding(
             "few_events",
-            f"{named} {least} scored {what}, for {features:,} features: too few events for a stable model or "
+            f"{named} {least} independent {what}, for {features:,} features: too few events for a stable model or "
             "score. Quote the interval, prefer model=linear with fewer features, and collect more cases.",
             data.task.targets,
         )

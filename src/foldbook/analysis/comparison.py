@@ -21,6 +21,7 @@ from foldbook.metrics import METRICS, Metric, Scored, Undefined
 from foldbook.metrics.intervals import cluster_variance
 from foldbook.training.evaluation import Evaluation
 
+_ROUNDING = 1e-9
 _INFLATION_OF_A_HOLDOUT = 2.0
 # By simulation. The whole correction loses power, and none of it lets too many lucky fits through.
 _SHARE_OF_CORRECTION = 0.5
@@ -68,8 +69,10 @@ def difference_of(first: Sequence[Scored], second: Sequence[Scored], metric: Met
         share = 0.5 if metric.name == "auc" and a.note is None else 1.0
         spreads.append((*of_rows, *_between_folds(share * influence, rows.fold)))
     variance, freedom = _with_training(inflation, *np.mean(spreads, axis=0))
-    if variance < 1e-24 * value**2 or not variance:
-        return Difference(value, value, value, 0.0 if value else 1.0)
+    if np.sqrt(variance) <= _ROUNDING * abs(estimates[0][0].value):
+        # Either the models are the same, or every cluster favours one alike, and that is a sign test.
+        same = abs(value) <= _ROUNDING * abs(estimates[0][0].value)
+        return Difference(0.0, 0.0, 0.0, 1.0) if same else Difference(value, value, value, float(0.5**freedom))
     error = float(np.sqrt(variance))
     margin = float(stdtrit(freedom, 0.975)) * error
     return Difference(value, value - margin, value + margin, float(2 * stdtr(freedom, -abs(value) / error)))

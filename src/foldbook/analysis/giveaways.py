@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from foldbook.analysis.parts import balanced_sample
 from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.core.dataset import Dataset
 from foldbook.core.findings import Finding
@@ -19,7 +20,8 @@ _ROWS_TO_A_LEVEL = 5
 
 def giveaways(data: Dataset, columns: Sequence[str]) -> list[Finding]:
     """One finding for each target that some of `columns` give away, while most of them come nowhere near."""
-    sample = data.take(_sample(data, rows=int(np.clip(_CELLS // max(len(columns), 1), _LEAST_ROWS, _MOST_ROWS))))
+    rows = int(np.clip(_CELLS // max(len(columns), 1), _LEAST_ROWS, _MOST_ROWS))
+    sample = data.take(balanced_sample(data, rows, np.random.default_rng(0)))
     codes = [_codes(sample.frame[name], ordered=data.roles.features[name] != "category") for name in columns]
     # Halves by unit, or a column that is constant within a subject would predict that subject's other rows.
     half = np.random.default_rng(0).permutation(sample.units.max() + 1)[sample.units] % 2 == 0
@@ -34,15 +36,6 @@ def giveaways(data: Dataset, columns: Sequence[str]) -> list[Finding]:
         if len(strong):
             findings.append(_finding(target, strong, strengths.drop(strong.index), data.task.kind))
     return findings
-
-
-def _sample(data: Dataset, *, rows: int) -> Ints:
-    """Classes are drawn alike, so that a rare one is not lost."""
-    order = np.random.default_rng(0).permutation(np.flatnonzero(~data.train_only))
-    if len(order) <= rows or not data.task.classifies:
-        return order[:rows]
-    place_in_class = pd.Series(order).groupby(data.y[order, 0]).cumcount().to_numpy()
-    return np.asarray(order[np.argsort(place_in_class, kind="stable")[:rows]])
 
 
 def _codes(values: pd.Series, *, ordered: bool) -> tuple[Ints, bool]:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from foldbook.analysis.fitted import has_coefficients, own_importance
+from foldbook.analysis.parts import balanced_sample
 from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset
 from foldbook.metrics import Undefined
@@ -20,7 +21,7 @@ from foldbook.training.predictor import Predictor
 _MOST_COLUMNS = 50
 _FOLDS, _SMALL_FOLDS, _UNITS_TO_SHUFFLE = 5, 40, 8
 # The rows to predict in all folds together. They grow with the table, as fitting does.
-_LEAST_ROWS, _MOST_ROWS, _ROWS_OF_TEXT = 15_000, 100_000, 2_500
+_LEAST_ROWS, _MOST_ROWS, _ROWS_OF_TEXT = 9_000, 100_000, 2_500
 _CELLS = 10_000_000
 _MOST_SHUFFLES = 5
 _DONORS = 500
@@ -73,7 +74,7 @@ class Shuffler:
         rng = np.random.default_rng([self.seed, fold.repeat, fold.number])
         budget = min(self.rows, _CELLS // len(self.chosen) // held.frame.shape[1])
         each = int(np.clip(budget // (1 + min(len(columns), _MOST_COLUMNS)), 1, _MOST_SHUFFLES * len(held)))
-        drawn = held.take(np.resize(rng.permutation(len(held)), each))
+        drawn = held.take(np.resize(balanced_sample(held, each, rng), each))
         if len(columns) > _MOST_COLUMNS:
             weights = _following_predictions(predictor, held, columns) if used is None or used.isna().any() else used
             columns = list(weights[columns].nlargest(_MOST_COLUMNS).index)
@@ -86,7 +87,7 @@ class Shuffler:
             values[place * each : (place + 1) * each] = donors[name].array.take(rng.integers(len(donors), size=each))
             stacked[name] = values
         losses = self._losses(predictor.fitted.predict(stacked), np.tile(drawn.y, (1 + len(columns), 1)))
-        losses = losses.reshape(-1, each)
+        losses = losses.reshape(-1, each) * _weights(drawn, held)
         return pd.DataFrame((losses[1:] - losses[0]).T, index=drawn.units, columns=columns)
 
     def _losses(self, predictions: Predictions, y: Floats) -> Floats:
@@ -95,6 +96,15 @@ class Shuffler:
             squared = np.square(proba - (y == np.arange(proba.shape[1])))
             return np.asarray(squared[:, 1] if proba.shape[1] == 2 else squared.sum(axis=1))
         return np.asarray(np.nanmean(np.square(predictions.values - y) / self.scales, axis=1))
+
+
+def _weights(drawn: Dataset, held: Dataset) -> Floats:
+    """Undo the balancing of the classes."""
+    if not held.task.classifies:
+        return np.ones(len(drawn))
+    own, whole = (each.y[:, 0].astype(int) for each in (drawn, held))
+    weights = np.bincount(whole)[own] / np.bincount(own)[own]
+    return np.asarray(weights / weights.mean())
 
 
 def _following_predictions(predictor: Predictor, held: Dataset, columns: Sequence[str]) -> pd.Series:

@@ -1,4 +1,4 @@
-"""Parts of the scored rows: folds, and subgroups by a column."""
+"""Parts of the scored rows: samples, folds, and subgroups by a column."""
 
 from collections.abc import Iterator
 
@@ -18,6 +18,15 @@ _MISSING, _OTHERS = "(missing)", "(all others)"
 
 def take(rows: Scored, chosen: Ints | Mask) -> Scored:
     return Scored(**{name: None if values is None else values[chosen] for name, values in vars(rows).items()})  # type: ignore[arg-type]
+
+
+def balanced_sample(data: Dataset, rows: int, rng: np.random.Generator) -> Ints:
+    """The positions of up to so many scored rows. Classes are drawn alike, so that a rare one is not lost."""
+    order = rng.permutation(np.flatnonzero(~data.train_only))
+    if len(order) <= rows or not data.task.classifies:
+        return order[:rows]
+    place_in_class = pd.Series(order).groupby(data.y[order, 0]).cumcount().to_numpy()
+    return np.asarray(order[np.argsort(place_in_class, kind="stable")[:rows]])
 
 
 def each_fold(evaluation: Evaluation) -> Iterator[tuple[int, int, Scored]]:

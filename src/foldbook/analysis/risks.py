@@ -20,7 +20,12 @@ _NEWTON_STEPS = 50
 def calibration_bins(is_case: Mask, risk: Floats, clusters: Ints) -> pd.DataFrame:
     """Rows in bins of like risk: their mean `predicted` risk, and the `observed` share with its interval."""
     count = int(np.clip(len(risk) // _ROWS_TO_A_BIN, 2, _BINS))
-    bins = np.searchsorted(np.unique(np.quantile(risk, np.arange(1, count) / count)), risk)
+    # Halfway between equal counts, which crowd where most risks are, and equal widths, which can be nearly empty.
+    place = (np.searchsorted(np.sort(risk), risk) / len(risk) + risk / (risk.max() or 1)) / 2
+    bins = np.minimum(place * count, count - 1).astype(int)
+    sizes = np.bincount(bins)
+    if len(large := np.flatnonzero(sizes >= _ROWS_TO_A_BIN // 2)):
+        bins = np.abs(np.arange(len(sizes))[:, None] - large).argmin(axis=1)[bins]
     rows = []
     for own in (np.flatnonzero(bins == each) for each in np.unique(bins)):
         share = share_of(is_case[own], clusters[own])

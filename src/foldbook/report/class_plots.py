@@ -41,8 +41,8 @@ def class_plots(rows: Scored, task: Task, *, threshold: float) -> Iterator[Plot]
         curves = {str(task.classes[code]): (rows.truth == code, rows.proba[:, code]) for code in codes}
         which = "" if binary else "Each class against the rest. "
         which += f"The {len(codes)} largest classes. " if 1 < len(codes) < np.count_nonzero(counts) else ""
-        yield _roc(curves, rows.cluster, which)
-        yield _precision_and_recall(curves, which)
+        yield roc_plot(curves, rows.cluster, which)
+        yield precision_plot(curves, which)
     if binary:
         is_case, risk, event = rows.truth == 1, rows.proba[:, 1], f"'{shortened(task.positive, 20)}'"
     else:
@@ -62,7 +62,8 @@ def _unit_square(axes: Axes) -> None:
     axes.set_ylim(-0.02, 1.02)
 
 
-def _roc(curves: dict[str, tuple[Mask, Floats]], clusters: Ints, which: str) -> Plot:
+def roc_plot(curves: dict[str, tuple[Mask, Floats]], clusters: Ints | None, which: str) -> Plot:
+    """`curves` are cases and risks by name, and `which` starts the caption. Bands need `clusters`."""
     figure, axes = new_axes("1 − specificity", "Sensitivity")
     axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
     parts = []
@@ -72,7 +73,7 @@ def _roc(curves: dict[str, tuple[Mask, Floats]], clusters: Ints, which: str) -> 
         label = f"{shortened(name, 24)}, AUC {number(curve.auc())}"
         axes.plot(1 - points["specificity"], points["sensitivity"], color=color, label=label)
         parts.append(points.assign(curve=name))
-        if len(curves) <= 3 and (band := _band(is_case, risk, clusters)) is not None:
+        if clusters is not None and len(curves) <= 3 and (band := _band(is_case, risk, clusters)) is not None:
             axes.fill_between(1 - band["specificity"], band["low"], band["high"], color=color, alpha=0.18, linewidth=0)
             parts.append(band.assign(curve=f"{name} (band)"))
     _unit_square(axes)
@@ -105,7 +106,7 @@ def _band(is_case: Mask, risk: Floats, clusters: Ints) -> pd.DataFrame | None:
     return pd.DataFrame({"specificity": at, "sensitivity": centre, "low": low, "high": high})
 
 
-def _precision_and_recall(curves: dict[str, tuple[Mask, Floats]], which: str) -> Plot:
+def precision_plot(curves: dict[str, tuple[Mask, Floats]], which: str) -> Plot:
     figure, axes = new_axes("Recall (sensitivity)", "Precision")
     parts = []
     for color, (name, (is_case, risk)) in zip(COLORS, curves.items(), strict=False):

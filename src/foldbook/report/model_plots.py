@@ -16,7 +16,7 @@ def importance_plot(importance: pd.DataFrame, *, loss: str = "Rise in loss") -> 
     axes.hlines(rows, 0, shown["importance"], color=BLUE, linewidth=9, alpha=0.75)
     axes.hlines(rows, shown["low"], shown["high"], color="black", linewidth=0.8)
     axes.axvline(0, color=GREY, linewidth=0.8)
-    axes.locator_params(axis="x", nbins=3)
+    axes.locator_params(axis="x", nbins=4)
     caption = (
         "On held-out rows, with 95% intervals. Columns that stand in for each other share their importance, so "
         "each can look small."

@@ -19,11 +19,11 @@ def number(value: float | None) -> str:
     if value is None or math.isnan(value):
         return "n/a"
     size = abs(value)
-    if size >= 1e12 or 0 < size < 0.001:
+    if size >= 1e12 or 0 < size < 0.0001:
         return f"{value:.2e}"
     if size >= 1000:
         return f"{value:,.0f}"
-    return f"{value + 0.0:.{2 if size >= 10 else 4 if 0 < size < 0.01 else 3}f}"
+    return f"{value + 0.0:.{2 if size >= 10 else 3 if size >= 0.01 or not size else 4 if size >= 0.001 else 5}f}"
 
 
 def span(low: float | None, high: float | None) -> str:

@@ -52,7 +52,10 @@ def _headline(result: Result) -> Iterator[Block]:
         {
             metric.label + direction: (number(score.value), f"95% interval {interval(score)}"),
             "Baseline": (number(result.baseline_values[result.primary]), "on the same folds"),
-            f"Gain in {METRICS[result.baseline_metric].label}": (number(gain.value), f"95% interval {interval(gain)}"),
+            f"{METRICS[result.baseline_metric].label}, gain on the baseline": (
+                number(gain.value),
+                f"95% interval {interval(gain)}",
+            ),
         }
     )
     names = sorted(result.scores, key=lambda name: name != result.primary)

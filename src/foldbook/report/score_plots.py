@@ -7,6 +7,7 @@ import pandas as pd
 
 from foldbook.metrics import Score
 from foldbook.report.figures import BLUE, GREY, ORANGE, Plot, new_axes, row_axes
+from foldbook.report.numbers import Estimated
 
 _ROWS = 30
 
@@ -26,13 +27,13 @@ def interval_plot(
     value, low, high = shown[["value", "low", "high"]].to_numpy(dtype=float, na_value=np.nan).T
     axes.hlines(np.arange(len(shown)), low, high, colors=colors[: len(shown)], linewidth=1.5)
     axes.scatter(value, np.arange(len(shown)), color=colors[: len(shown)], s=22, zorder=3)
-    axes.locator_params(axis="x", nbins=3)
+    axes.locator_params(axis="x", nbins=4)
     if line is not None:
         axes.axvline(line, color=GREY, linewidth=0.8, linestyle=":")
     return Plot(title, figure, rows, caption + (f" The first {_ROWS} of {len(rows):,}." if len(rows) > _ROWS else ""))
 
 
-def score_rows(heading: str, scores: Mapping[str, Score]) -> pd.DataFrame:
+def score_rows(heading: str, scores: Mapping[str, Estimated]) -> pd.DataFrame:
     rows = [(name, each.value, each.low, each.high) for name, each in scores.items()]
     return pd.DataFrame(rows, columns=[heading, "value", "low", "high"])
 

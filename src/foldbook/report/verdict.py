@@ -1,0 +1,111 @@
+"""A leaderboard in words, and in the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from foldbook.analysis.leaderboard import Board, Comparison, Standing
+from foldbook.report.figures import shortened
+from foldbook.report.numbers import interval, number, p_value, with_interval
+from foldbook.report.terminal import say, show_table
+
+OTHER_DATA = (
+    "These runs used different data or targets, so each set has its own leaderboard and no set is paired with another."
+)
+_MOST_ROWS, _MOST_VERDICTS = 30, 5
+_FLATTERING = ("leaky_feature", "units_split", "target_follows_time", "tuned_on_these_rows")
+
+
+def heading(board: Board) -> str:
+    summary = board.standings[0].run.summary
+    direction = "higher" if board.metric.higher_is_better else "lower"
+    simulated = " (simulated data)" if summary["simulated"] else ""
+    return f"{summary['dataset']}{simulated}, by {board.metric.label} ({direction} is better)"
+
+
+def board_rows(board: Board) -> pd.DataFrame:
+    """The first three columns are text."""
+    rows = pd.DataFrame(
+        {
+            "Run": f"{rank}. {each.run.name}",
+            "Id": each.run.short_id,
+            "Settings that differ": " ".join(
+                f"{key}={shortened(each.run.settings[key], 40)}" for key in board.differing if key in each.run.settings
+            ),
+            "Folds": f"set {each.folds}",
+            board.metric.label: number(each.score.value),
+            "95% interval": interval(each.score),
+            "Paired difference": with_interval(each.difference) if each.difference else _alone(board, each),
+            "Adjusted p": p_value(each.adjusted_p) if each.difference else "",
+        }
+        for rank, each in enumerate(board.standings, start=1)
+    )
+    unneeded = {"Folds": len(board.by_folds) == 1, "Adjusted p": len(board.by_folds) == len(board.standings)}
+    return rows.drop(columns=[name for name, drop in unneeded.items() if drop])
+
+
+def _alone(board: Board, standing: Standing) -> str:
+    if len(board.by_folds[standing.folds - 1]) == 1:
+        return "not paired"
+    return "best" if len(board.by_folds) == 1 else f"best of set {standing.folds}"
+
+
+def verdicts(board: Board) -> Iterator[str]:
+    if len(board.standings) == 1:
+        yield "There is no other run on this data to compare with."
+        return
+    several = len(board.by_folds) > 1
+    if several:
+        yield (
+            "These runs were scored on different folds. Runs of different sets are not paired, and their order may "
+            "be the luck of the split: give them one cv and seed to test it."
+        )
+    for own in [own for own in board.by_folds if len(own) > 1][:_MOST_VERDICTS]:
+        yield (f"Set {own[0].folds}: " if several else "") + " ".join(_verdict(own))
+
+
+def _verdict(standings: Sequence[Standing]) -> Iterator[str]:
+    best, *others = standings
+    tested = [each for each in others if each.adjusted_p is not None]
+    close = [each for each in tested if not each.really_worse]
+    if not tested:
+        yield f"{best.run.label} ranks first, but these scores allow no test."
+        return
+    if not close:
+        whom = tested[0].run.label if len(tested) == 1 else f"each of the other {len(tested)} runs"
+        worst = max(each.adjusted_p or 0 for each in tested)
+        yield f"{best.run.label} is really better than {whom} (adjusted p {_relation(worst)})."
+    else:
+        rest = f" and {len(close) - 3} more" if len(close) > 3 else ""
+        yield (
+            f"No clear winner: {best.run.label} ranks first, but its lead over "
+            f"{', '.join(each.run.label for each in close[:3])}{rest} could be chance."
+        )
+        if beaten := [each for each in tested if each.really_worse]:
+            yield f"It does beat {beaten[0].run.label if len(beaten) == 1 else f'{len(beaten)} of the others'}."
+    if len(tested) < len(others):
+        yield f"{len(others) - len(tested)} of the runs could not be tested on this metric."
+    scheme = best.run.summary["cv"]
+    if scheme["folds"] == 1:
+        yield "A holdout cannot tell a better method from a lucky fit; cv=auto can."
+    if codes := [each["code"] for each in best.run.summary["findings"] if each["code"] in _FLATTERING]:
+        yield f"Its score may be too good: see {', '.join(codes)} in its report."
+
+
+def _relation(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"≤ {p_value(p)}"
+
+
+def show_comparison(comparison: Comparison) -> None:
+    for board in comparison.boards:
+        rows = board_rows(board)
+        say()
+        say(heading(board), style="bold")
+        show_table(list(rows.columns), rows.head(_MOST_ROWS).to_numpy().tolist(), left=3, bold=0)
+        if len(rows) > _MOST_ROWS:
+            say(f"{len(rows) - _MOST_ROWS:,} more runs are in the CSV.", style="dim")
+        say()
+        for verdict in verdicts(board):
+            say(verdict)
+    if len(comparison.boards) > 1:
+        say(OTHER_DATA, style="yellow")

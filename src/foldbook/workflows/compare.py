@@ -1,0 +1,87 @@
+"""Comparing stored runs."""
+
+import itertools
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from foldbook.analysis.leaderboard import Comparison, Entrant, compare
+from foldbook.analysis.provenance import COLUMNS
+from foldbook.core.errors import UserError
+from foldbook.data.writing import write_table
+from foldbook.report.compare_page import comparison_page
+from foldbook.report.terminal import say
+from foldbook.report.verdict import show_comparison
+from foldbook.tracking.outputs import DEFAULT_FOLDER
+from foldbook.tracking.stored import SUMMARY, StoredRun, recent_runs
+from foldbook.workflows.saving import flattened
+
+PAGE, TABLE = "compare.html", "leaderboard.csv"
+_NO_BEARING_ON_SCORES = ("choices", "name", "output_dir", "jobs", "scheduler", "tracking", "report", "tuned_on")
+
+
+def latest_comparable(count: int = 20) -> list[StoredRun]:
+    """The latest run, and those before it on the same data and folds; newest first."""
+    latest = recent_runs(1) or recent_runs(1000)
+    if not latest:
+        raise UserError("There are no finished runs here. Train a model first, or name the runs' output folders.")
+    newest = _entrant(latest[0])
+    candidates = recent_runs(count, fold_hash=newest.summary["cv"]["hash"])
+    return [run for run in candidates if newest.shares_data_with(_entrant(run))] or latest[:1]
+
+
+def is_comparison(folder: str) -> bool:
+    return Path(folder, TABLE).exists() and not Path(folder, SUMMARY).exists()
+
+
+def compare_runs(
+    runs: Sequence[StoredRun], *, metric: str | None = None, output: str | Path | None = None, force: bool = False
+) -> Comparison:
+    """Print the leaderboard, and write it as HTML and CSV.
+
+    `output` is a folder, or the name of either file, beside which the other goes. None is a new folder.
+    """
+    if not runs:
+        raise UserError("There is no run to compare. Name runs by their ids or output folders.")
+    paths = None if output is None else _named_paths(Path(output).expanduser(), force=force)
+    distinct = {run.summary["run_id"] or run.folder.resolve(): run for run in runs}
+    comparison = compare([_entrant(run) for run in distinct.values()], metric=metric)
+    show_comparison(comparison)
+    page, table = paths or _new_paths()
+    write_table(comparison.to_frame(), table)
+    comparison_page(comparison).write(page)
+    say(f"The comparison is in {page} and {table}")
+    return comparison
+
+
+def _entrant(run: StoredRun) -> Entrant:
+    """Each group's choice is a setting under the group's name."""
+    config = {key: value for key, value in run.config.items() if key not in _NO_BEARING_ON_SCORES}
+    own = {key: value for key, value in flattened(config) if ".space." not in key}
+    settings = {**run.config["choices"], "cv": run.summary["cv"]["kind"], **own}
+    file = run.folder / COLUMNS
+    columns = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
+    return Entrant(
+        run.summary,
+        {key: value for key, value in settings.items() if value is not None},
+        columns,
+        lambda: run.evaluation,
+        str(run.folder),
+    )
+
+
+def _named_paths(output: Path, *, force: bool) -> tuple[Path, Path]:
+    is_file = output.suffix.lower() in (".html", ".csv")
+    paths = (output.with_suffix(".html"), output.with_suffix(".csv")) if is_file else (output / PAGE, output / TABLE)
+    for path in paths:
+        if path.exists() and not force:
+            raise UserError(f"{path} exists. Choose another name, or add --force.")
+    return paths
+
+
+def _new_paths() -> tuple[Path, Path]:
+    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_compare"
+    folders = (Path(DEFAULT_FOLDER, stem if number == 1 else f"{stem}_{number}") for number in itertools.count(1))
+    folder = next(folder for folder in folders if not folder.exists())
+    return folder / PAGE, folder / TABLE
