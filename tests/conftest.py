@@ -40,11 +40,11 @@ def foldbook_command():
     """Runs the real command in a folder, and checks whether it succeeded."""
 
     def run(*arguments, cwd, succeeds=True, env=None):
-        quiet = {name: value for name, value in os.environ.items() if name != "FOLDBOOK_DEBUG"}
+        variables = {**os.environ, "FOLDBOOK_DEBUG": None, **(env or {})}
         done = subprocess.run(
             [sys.executable, "-m", "foldbook", *map(str, arguments)],
             cwd=cwd,
-            env=quiet | (env or {}),
+            env={name: value for name, value in variables.items() if value is not None},
             capture_output=True,
             text=True,
         )

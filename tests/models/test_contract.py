@@ -76,7 +76,7 @@ def test_any_scikit_learn_estimator_plugs_in(planned, mixed_table, name):
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        (["model=lightgbm", "model.num_leafs=8"], "Did you mean 'num_leaves'"),
+        (["model=lightgbm", "model.num_leavs=8"], "Did you mean 'num_leaves'"),
         (["model=catboost", "model.dept=3"], "Did you mean 'depth'"),
         (["model=forest", "model.max_dept=3"], "Did you mean 'max_depth'"),
         (["model=linear", "model.penality=3"], "Did you mean 'penalty'"),

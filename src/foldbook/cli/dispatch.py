@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         # Users can do nothing about the warnings of the libraries underneath; findings say what they can.
         warnings.simplefilter("ignore")
     try:
-        _dispatch(arguments)
+        run_command(arguments)
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough.
         os._exit(1)
@@ -51,12 +51,14 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
-        sys.exit(130)
+        sys.stdout.flush()
+        # A normal exit would wait for the fits in other threads. The recorder's process closes the run.
+        os._exit(130)
     finally:
         gc.freeze()
 
 
-def _dispatch(arguments: list[str]) -> None:
+def run_command(arguments: list[str]) -> None:
     name = arguments[0] if arguments else "--help"
     if name in ("-h", "--help"):
         print("usage: foldbook COMMAND [--help] ...\n")

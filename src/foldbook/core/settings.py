@@ -2,7 +2,9 @@
 
 import inspect
 import pkgutil
+import sys
 from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
 from typing import Any, TypeVar
 
 from foldbook.core.errors import UserError, did_you_mean
@@ -10,8 +12,15 @@ from foldbook.core.errors import UserError, did_you_mean
 Built = TypeVar("Built")
 
 
+def see_working_folder() -> None:
+    """Let a user's own modules be imported, after all installed ones."""
+    if (folder := str(Path.cwd())) not in sys.path:
+        sys.path.append(folder)
+
+
 def locate(target: str, *, where: str) -> Any:
-    """The function or class with this dotted name."""
+    """The function or class with this dotted name, from an installed package or else the working folder."""
+    see_working_folder()
     try:
         return pkgutil.resolve_name(target)
     except (ImportError, AttributeError, ValueError) as error:

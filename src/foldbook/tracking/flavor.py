@@ -16,4 +16,5 @@ def describe_model(folder: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         described = Path(scratch, "model")
         mlflow.pyfunc.save_model(described, loader_module="foldbook.tracking.served", pip_requirements=requirements)
-        shutil.copytree(described, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+        for file in described.iterdir():
+            shutil.copyfile(file, folder / file.name)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from foldbook.training.predictor import Predictor
@@ -25,8 +26,16 @@ class Served:
 
 
 def _table(given: Any) -> pd.DataFrame:
-    # The server hands JSON records over as an array of dicts.
-    return given if isinstance(given, pd.DataFrame) else pd.DataFrame(given if isinstance(given, dict) else list(given))
+    return given if isinstance(given, pd.DataFrame) else pd.DataFrame(_plain(given))
+
+
+def _plain(given: Any) -> Any:
+    """The server wraps each value of an `inputs` request in a NumPy array."""
+    if isinstance(given, dict):
+        return {name: _plain(value) for name, value in given.items()}
+    if isinstance(given, list):
+        return [_plain(value) for value in given]
+    return given.tolist() if isinstance(given, np.ndarray) else given
 
 
 def _load_pyfunc(path: str) -> Served:

@@ -8,6 +8,7 @@ import cloudpickle
 
 from foldbook.core.errors import UserError
 from foldbook.core.formats import FORMAT_VERSION, require_readable
+from foldbook.core.settings import see_working_folder
 from foldbook.core.versions import library_versions
 from foldbook.training.predictor import Predictor
 
@@ -29,6 +30,7 @@ def load_predictor(folder: Path) -> Predictor:
     except (OSError, ValueError) as error:
         raise UserError(f"{folder} holds no whole foldbook model ({error}).") from error
     require_readable(manifest.get("format_version"), what=f"The model in {folder}")
+    see_working_folder()
     try:
         with (folder / _PICKLE).open("rb") as file:
             predictor: Predictor = pickle.load(file)

@@ -215,18 +215,17 @@ def _compare(curves: dict[str, Curve], question: RocQuestion) -> list[str]:
 
 
 def _save_plot(curves: dict[str, Curve], question: RocQuestion, path: Path) -> None:
-    from matplotlib.figure import Figure
+    from foldbook.report.roc_figure import save_curves
 
-    figure = Figure(figsize=(5, 5), layout="constrained")
-    ax = figure.add_subplot()
+    drawn = []
     for curve in curves.values():
         # More than three bands hide each other.
         banded = len(curves) <= 3 and min(curve.sample.design.sizes) > 1
         band = curve.ci_se(np.linspace(0, 1, 101), **question.inference) if banded else None
         marks = curve.coords("best", method=question.best)["threshold"].head(_MOST_TIES)
-        curve.plot(ax, band=band, thresholds=marks, shade=question.partial or False, focus=question.focus)
+        area = {"shade": question.partial or False, "focus": question.focus}
+        drawn.append((curve, {"band": band, "thresholds": marks, **area}))
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, dpi=300)
+        save_curves(drawn, path)
     except OSError as error:
         raise UserError(f"Cannot write {path}: {error.strerror}. Choose another place for --plot.") from None

@@ -1,0 +1,139 @@
+"""Real processes against a real store: crowds, kills, and a disk or a server that fails."""
+
+import json
+import os
+import random
+import resource
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+
+import pandas as pd
+import psutil
+import pytest
+
+import foldbook
+
+pytestmark = pytest.mark.slow
+QUICK = ["dataset=diabetes", "model=linear"]
+SLOW = ["model=catboost", "model.patience=null", "model.iterations=1000000"]
+
+
+def start(folder, *settings, **options):
+    command = [sys.executable, "-m", "foldbook", "train", *settings]
+    return subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
+    )
+
+
+def statuses(folder):
+    if not (folder / "mlflow.db").exists():
+        return []
+    with closing(sqlite3.connect(folder / "mlflow.db", timeout=30)) as database:
+        return [status for (status,) in database.execute("SELECT status FROM runs ORDER BY start_time")]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def kill_with_children(process):
+    with suppress(psutil.NoSuchProcess):
+        for each in [*psutil.Process(process.pid).children(recursive=True), process]:
+            with suppress(psutil.NoSuchProcess):
+                each.kill()
+    process.communicate()
+
+
+def test_eight_runs_start_at_once_in_an_empty_folder(tmp_path):
+    processes = [start(tmp_path, *QUICK, "output_dir=out") for _ in range(8)]
+    errors = [process.communicate()[1] for process in processes]
+    assert [process.returncode for process in processes] == [0] * 8, errors
+    assert statuses(tmp_path) == ["FINISHED"] * 8
+    assert len({json.loads(path.read_text())["run_id"] for path in tmp_path.glob("out/**/metrics.json")}) == 8
+
+
+@pytest.mark.parametrize("sign", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+def test_a_stopped_run_does_not_stay_running(tmp_path, sign):
+    process = start(tmp_path, *SLOW)
+    try:
+        wait_until(lambda: statuses(tmp_path) == ["RUNNING"])
+        process.send_signal(sign)
+        process.wait(60)
+        wait_until(lambda: statuses(tmp_path) == ["KILLED"])
+        assert "Traceback" not in process.stderr.read()
+    finally:
+        kill_with_children(process)
+
+
+def test_kills_at_random_moments_lose_nothing_and_leave_no_half_run(tmp_path, foldbook_command):
+    began = time.monotonic()
+    (tmp_path / "timing").mkdir()
+    foldbook_command("train", *QUICK, cwd=tmp_path / "timing")
+    whole, moments = time.monotonic() - began, random.Random(0)
+    for attempt in range(20):
+        tuned = ["tune=optuna", "tune.trials=8"] if attempt % 2 else []
+        process = start(tmp_path, *QUICK, *tuned)
+        time.sleep(moments.uniform(0.3, 1.1) * whole)
+        kill_with_children(process)
+    foldbook_command("train", *QUICK, "tune=optuna", "tune.trials=8", cwd=tmp_path)
+    assert "RUNNING" not in statuses(tmp_path)
+    finished = [path.parent for path in tmp_path.glob("outputs/[!.]*/metrics.json")]
+    assert finished
+    for folder in finished:
+        assert len(pd.read_csv(folder / "predictions.csv")) == 442
+        assert foldbook.load(folder).task.kind == "regression"
+
+
+def test_a_full_disk_gives_a_message_and_no_half_run(tmp_path, foldbook_command):
+    foldbook_command("train", *QUICK, cwd=tmp_path)
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
+
+    process = start(tmp_path, *QUICK, preexec_fn=limit_file_size)
+    error = process.communicate()[1]
+    assert process.returncode == 1
+    assert "Traceback" not in error
+    assert len(list((tmp_path / "outputs").iterdir())) == 1
+    foldbook_command("train", *QUICK, cwd=tmp_path)
+    assert statuses(tmp_path).count("FINISHED") == 2
+
+
+def test_a_folder_that_cannot_be_written_is_refused_before_training(tmp_path, foldbook_command):
+    (tmp_path / "taken").write_text("mine")
+    done = foldbook_command("train", *SLOW, "output_dir=taken", cwd=tmp_path, succeeds=False)
+    assert "Cannot write to taken" in done.stderr
+    assert (tmp_path / "taken").read_text() == "mine"
+
+
+def test_without_its_server_a_run_still_saves_its_result(tmp_path, foldbook_command, free_port):
+    address = {"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{free_port}", "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0"}
+    done = foldbook_command("train", *QUICK, "output_dir=run", cwd=tmp_path, env=address, succeeds=False)
+    assert "saved in run, but MLflow could not record it" in done.stderr
+    assert foldbook.open_run(tmp_path / "run").summary["run_id"] is None
+    assert (tmp_path / "run/model/MLmodel").exists()
+
+
+def test_a_run_opens_no_connection(tmp_path, foldbook_command):
+    # Python runs this in every process of the run. It refuses each connection, so nothing leaves.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "def watch(event, arguments):\n"
+        "    if event in ('socket.connect', 'socket.getaddrinfo'):\n"
+        f"        open({str(tmp_path / 'connections')!r}, 'a').write(f'{{event}} {{arguments}}')\n"
+        "        raise OSError('no connections here')\n"
+        "sys.addaudithook(watch)\n"
+        f"open({str(tmp_path)!r} + f'/watched {{os.getpid()}}', 'w')\n"
+    )
+    # MLflow turns its telemetry off when it sees a test or CI, which would hide the fault.
+    hidden = {name: None for name in os.environ if name.startswith(("PYTEST", "CI", "GITHUB", "MLFLOW_DISABLE"))}
+    foldbook_command("train", *QUICK, cwd=tmp_path, env=hidden | {"PYTHONPATH": str(tmp_path)})
+    assert len(list(tmp_path.glob("watched *"))) >= 2
+    assert not (tmp_path / "connections").exists()
