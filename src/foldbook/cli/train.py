@@ -27,19 +27,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="a group's choice or a setting; or a run's config.yaml",
     )
-    parser.add_argument(
-        "-m", "--multirun", action="store_true", help="run each combination of comma-separated values"
-    )
-    parser.add_argument(
-        "-c", "--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop"
-    )
+    parser.add_argument("-m", "--multirun", action="store_true", help="run each combination of comma-separated values")
+    parser.add_argument("-c", "--cfg", nargs="?", const="job", choices=["job"], help="print the settings and stop")
     parser.add_argument(
         "-cd", "--config-dir", "-cp", "--config-path", type=Path, action="append", default=[], metavar="DIR",
         help="a folder of your own config files, beside ./conf",
     )  # fmt: skip
-    parser.add_argument(
-        "-cn", "--config-name", metavar="NAME", help="start from NAME.yaml, a run's config in DIR"
-    )
+    parser.add_argument("-cn", "--config-name", metavar="NAME", help="start from NAME.yaml, a run's config in DIR")
     lines = (f"{group + ':':12}{', '.join(choices_of(group))}" for group in GROUPS)
     wrapped = (textwrap.fill(line, 100, initial_indent="  ", subsequent_indent=" " * 14) for line in lines)
     parser.epilog = "groups:\n" + "\n".join(wrapped) + "\n\n" + _EXAMPLES

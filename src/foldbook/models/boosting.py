@@ -1,5 +1,7 @@
 """What the boosters share: choosing the number of rounds without seeing the scored fold."""
 
+import math
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -17,7 +19,8 @@ _MOST_ROWS_TO_REFIT = 50_000
 class Booster(ABC):
     """Stops early on inner splits, then fits all the training rows for that many rounds.
 
-    Without `patience`, or with too few rows to split, it fits `rounds` rounds.
+    Without `patience`, or with too few rows to split, it fits `rounds` rounds. A `quick` fit stops on one split and
+    keeps that model. After `seconds`, no more rounds are added.
     """
 
     def __init__(
@@ -28,24 +31,32 @@ class Booster(ABC):
         rounds: int,
         patience: int | None,
         splits: int,
+        quick: bool,
+        seconds: float | None,
     ) -> None:
         self.parameters = dict(parameters)
         self.classifies = context.classifies
         self.categories = positions_of("category", context.features).tolist()
         self.rounds, self.patience = rounds, patience
-        self.splits = context.splits(splits) if patience else []
+        self.splits = context.splits(1 if quick else splits) if patience else []
+        self.refits = not quick and context.rows <= _MOST_ROWS_TO_REFIT
+        self.seconds = seconds
 
     def fit(self, X: Any, y: Any) -> Self:
         splits, self.splits = self.splits, []
+        self._started = time.monotonic()
         if splits:
             self.learning_curve_ = self._stop_early(X, y, splits)
-            if len(y) > _MOST_ROWS_TO_REFIT:
+            if not self.refits or self._out_of_time(share=0.6):
                 return self
             # A quarter more rows bear a few more rounds.
             best = int(np.argmin(self.learning_curve_["validation"])) + 1
             self.rounds = min(self.rounds, round(1.15 * best))
         self._fit_rounds(X, y)
         return self
+
+    def _out_of_time(self, *, share: float = 1.0) -> bool:
+        return time.monotonic() - self._started > share * (self.seconds or math.inf)
 
     def predict_proba(self, X: Any) -> Floats:
         scores = self.predict(X)

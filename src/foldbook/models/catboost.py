@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import catboost as cb
@@ -39,17 +40,27 @@ class CatBoost(Booster):
             X = pd.DataFrame(X).fillna(dict.fromkeys(self.categories, -1)).astype(dict.fromkeys(self.categories, int))
         return cb.Pool(X, y, cat_features=self.categories, thread_count=self.parameters["thread_count"])
 
+    @property
+    def _callbacks(self) -> list[Any] | None:
+        return [SimpleNamespace(after_iteration=lambda _: not self._out_of_time())] if self.seconds else None
+
     def _stop_early(self, X: Any, y: Any, splits: Sequence[Split]) -> dict[str, list[float]]:
         train, test = splits[0]
         self.booster = cb.CatBoost(self.parameters | {"iterations": self.rounds})
         held = self._pool(X[test], y[test])
-        self.booster.fit(self._pool(X[train], y[train]), eval_set=held, early_stopping_rounds=self.patience)
+        self.booster.fit(
+            self._pool(X[train], y[train]),
+            eval_set=held,
+            early_stopping_rounds=self.patience,
+            callbacks=self._callbacks,
+        )
         history = self.booster.get_evals_result()
         loss = next(iter(history["learn"]))
         return {"training": history["learn"][loss], "validation": history["validation"][loss]}
 
     def _fit_rounds(self, X: Any, y: Any) -> None:
-        self.booster = cb.CatBoost(self.parameters | {"iterations": self.rounds}).fit(self._pool(X, y))
+        self.booster = cb.CatBoost(self.parameters | {"iterations": self.rounds})
+        self.booster.fit(self._pool(X, y), callbacks=self._callbacks)
 
     def fit(self, X: Any, y: Any) -> Any:
         # CatBoost refuses training rows whose features or targets are all alike.
@@ -68,7 +79,9 @@ class CatBoost(Booster):
 
 
 @takes(missing=True, categories=True, unscaled=True, passes_on=_parameter_names, missing_targets=True)
-def catboost(context: Context, *, patience: int | None = 60, **parameters: Any) -> CatBoost:
+def catboost(
+    context: Context, *, patience: int | None = 60, quick: bool = False, seconds: float | None = None, **parameters: Any
+) -> CatBoost:
     """Takes any of CatBoost's parameters. One that is None follows the size of the data."""
     rows, width = context.rows, len(context.features)
     regression = "MultiRMSE" if context.outputs > 1 else "RMSE"
@@ -96,4 +109,4 @@ def catboost(context: Context, *, patience: int | None = 60, **parameters: Any) 
     chosen.pop("verbose", None)
     rounds = chosen.pop("iterations")
     patience = chosen.pop("early_stopping_rounds", patience)
-    return CatBoost(context, chosen, rounds=rounds, patience=patience, splits=1)
+    return CatBoost(context, chosen, rounds=rounds, patience=patience, splits=1, quick=quick, seconds=seconds)

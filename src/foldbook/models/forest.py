@@ -16,11 +16,11 @@ def _forest_class(kind: TaskKind, *, extra: bool = False) -> Any:
 
 
 @takes(unscaled=True, passes_on=lambda kind: _forest_class(kind)().get_params())
-def forest(context: Context, *, extra_trees: bool = False, **parameters: Any) -> Any:
-    """A parameter that is None follows the size of the data."""
+def forest(context: Context, *, extra_trees: bool = False, quick: bool = False, **parameters: Any) -> Any:
+    """A parameter that is None follows the size of the data. A `quick` fit grows a third of the usual trees."""
     large = context.rows > _ROWS_PER_TREE
     defaults = {
-        "n_estimators": 300 if context.rows < 5000 else 150,
+        "n_estimators": (300 if context.rows < 5000 else 150) // (3 if quick else 1),
         # A few rows to a leaf give probabilities that are not all 0 or 1.
         "min_samples_leaf": 3 if context.kind == "binary" or large else 1,
         "max_features": "sqrt" if context.classifies else 0.5 if len(context.features) < 100 else 0.2,

@@ -23,15 +23,19 @@ class LightGBM(Booster):
     def _table(self, X: Any, y: Any) -> Any:
         return lgb.Dataset(X, y, categorical_feature=self.categories, params=self.parameters)
 
+    def _watch_clock(self, progress: Any) -> None:
+        if self._out_of_time():
+            raise lgb.EarlyStopException(progress.iteration, progress.evaluation_result_list)
+
     def _stop_early(self, X: Any, y: Any, splits: Sequence[Split]) -> dict[str, list[float]]:
-        stop = lgb.early_stopping(self.patience, first_metric_only=True, verbose=False)
+        callbacks = [lgb.early_stopping(self.patience, first_metric_only=True, verbose=False), self._watch_clock]
         table = self._table(X, y)
-        history = lgb.cv(self.parameters, table, self.rounds, folds=splits, callbacks=[stop], return_cvbooster=True)
+        history = lgb.cv(self.parameters, table, self.rounds, folds=splits, callbacks=callbacks, return_cvbooster=True)
         self.booster = history.pop("cvbooster").boosters[0]
         return {"validation": next(iter(history.values()))}
 
     def _fit_rounds(self, X: Any, y: Any) -> None:
-        self.booster = lgb.train(self.parameters, self._table(X, y), self.rounds)
+        self.booster = lgb.train(self.parameters, self._table(X, y), self.rounds, callbacks=[self._watch_clock])
 
     @property
     def feature_importances_(self) -> Floats:
@@ -42,7 +46,9 @@ class LightGBM(Booster):
 
 
 @takes(missing=True, categories=True, sparse=True, unscaled=True, passes_on=lambda kind: _main_names())
-def lightgbm(context: Context, *, patience: int | None = 40, **parameters: Any) -> LightGBM:
+def lightgbm(
+    context: Context, *, patience: int | None = 40, quick: bool = False, seconds: float | None = None, **parameters: Any
+) -> LightGBM:
     """Takes any of LightGBM's parameters. One that is None follows the size of the data."""
     rows = context.rows
     small = rows < 2000
@@ -70,4 +76,6 @@ def lightgbm(context: Context, *, patience: int | None = 40, **parameters: Any) 
     chosen = defaults | {_main_names()[name]: value for name, value in parameters.items() if value is not None}
     rounds = chosen.pop("num_iterations")
     patience = chosen.pop("early_stopping_round", patience)
-    return LightGBM(context, chosen, rounds=rounds, patience=patience, splits=3 if small else 1)
+    return LightGBM(
+        context, chosen, rounds=rounds, patience=patience, splits=3 if small else 1, quick=quick, seconds=seconds
+    )

@@ -26,10 +26,12 @@ def svm(
     C: float = 1.0,
     gamma: float | str = "scale",
     epsilon: float = 0.1,
+    quick: bool = False,
 ) -> Any:
     """Past 10,000 rows, where the exact fit takes minutes, the kernel is approximated by Nyström's method.
 
-    `epsilon` is in standard deviations of the target.
+    `epsilon` is in standard deviations of the target. A `quick` fit calibrates on one split, or on none if the
+    metric reads only the ranking.
     """
     require_choice(kernel, ("rbf", "linear", "poly", "sigmoid", "tanimoto", "minmax"), setting="model.kernel")
     function = getattr(kernels, kernel) if kernel in ("tanimoto", "minmax") else kernel
@@ -50,5 +52,7 @@ def svm(
             landmarks = Nystroem(kernel, gamma=width, n_components=_LANDMARKS, random_state=context.seed)
             machine = make_pipeline(landmarks, machine)
     if context.classifies:
-        return Calibrated(machine, context.splits(5 if context.rows < 2000 else 1))
+        if quick and context.metric in ("auc", "average_precision"):
+            return Calibrated(machine, [])
+        return Calibrated(machine, context.splits(5 if context.rows < 2000 and not quick else 1))
     return TransformedTargetRegressor(machine, transformer=StandardScaler())

@@ -88,7 +88,7 @@ def recorder() -> Recorder:
 
 
 class Run:
-    """An MLflow run. No method waits, except `wait` and `id`."""
+    """An MLflow run. No method waits, except `wait`, `id` and `adopt`."""
 
     def __init__(
         self,
@@ -122,6 +122,11 @@ class Run:
 
     def upload(self, paths: list[Path]) -> None:
         self._pending.append(self._recorder.call("upload", self._id, [path.absolute() for path in paths]))
+
+    def adopt(self, *, study: str, names: list[str]) -> set[str]:
+        """See `Store.adopt`. Nothing is adopted if the store could not be reached."""
+        adopted = self._recorder.call("adopt", self._id, study=study, names=names)
+        return set() if adopted.exception() else set(adopted.result())
 
     def end(self, status: str = "FINISHED") -> None:
         self._pending.append(self._recorder.call("end_run", self._id, status))

@@ -22,6 +22,7 @@ from foldbook.core.versions import library_versions
 from foldbook.tracking import database
 
 PROCESS_TAG = "foldbook.process"
+_PARENT_TAG = "mlflow.parentRunId"
 _LONGEST_VALUE = 5000
 
 
@@ -55,7 +56,7 @@ class Store:
         tags: Mapping[str, Any],
         parent: str | None = None,
     ) -> str:
-        origin = self._provenance if parent is None else {"mlflow.parentRunId": parent}
+        origin = self._provenance if parent is None else {_PARENT_TAG: parent}
         every_tag = {**origin, **tags, PROCESS_TAG: self.process}
         run = self.client.create_run(self._experiment(experiment), run_name=name[:200], tags=_as_text(every_tag))
         run_id: str = run.info.run_id
@@ -94,6 +95,23 @@ class Store:
     def end_run(self, run_id: str, status: str = "FINISHED") -> None:
         self.client.set_terminated(run_id, status)
         self.open_runs.discard(run_id)
+
+    def adopt(self, run_id: str, *, study: str, names: Sequence[str]) -> set[str]:
+        """Make this run the parent of the study's trials with these names whose own parent never finished."""
+        place = [self.client.get_run(run_id).info.experiment_id]
+        parents = self.client.search_runs(place, f"tags.study = '{study}' and attributes.status != 'FINISHED'")
+        unfinished = {parent.info.run_id for parent in parents}
+        adopted = set()
+        for trial in self.client.search_runs(place, f"tags.trial_of = '{study}'", max_results=50_000):
+            name, whole = trial.info.run_name, trial.info.status in ("FINISHED", "FAILED")
+            if trial.data.tags[_PARENT_TAG] in unfinished and name in names and name not in adopted:
+                if whole:
+                    self.client.set_tag(trial.info.run_id, _PARENT_TAG, run_id)
+                    adopted.add(name)
+                else:
+                    # It was cut off while being written, and will be written again.
+                    self.client.delete_run(trial.info.run_id)
+        return adopted
 
     def abandon(self) -> None:
         for run_id in list(self.open_runs):

@@ -1,27 +1,22 @@
 """Fitting each fold, side by side."""
 
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, as_completed
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from foldbook.core.dataset import Dataset
 from foldbook.splits import Fold, Folds
 from foldbook.training.conformal import Margins
 from foldbook.training.evaluation import Evaluation
 from foldbook.training.heads import Predictions
+from foldbook.training.pool import open_pool
 from foldbook.training.predictor import Predictor
 from foldbook.training.recipe import Learner
 from foldbook.training.tables import in_users_terms, long_table
-
-# Threads that spin while they wait make a busy machine a hundred times slower.
-os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 Inspect = Callable[[Predictor, Dataset, Fold], Any]
 """Looks at one fold's predictor and its held-out rows, before the predictor is thrown away."""
@@ -53,51 +48,43 @@ def with_margins(predictor: Predictor, evaluation: Evaluation) -> Predictor:
     return replace(predictor, margins=Margins.of(evaluation.table))
 
 
-def cores(jobs: int | None) -> int:
-    return jobs or int(joblib.cpu_count())
+@dataclass(frozen=True, eq=False)
+class _Work:
+    data: Dataset
+    folds: Folds
+    inspect: Inspect | None
 
 
-@contextmanager
-def workers(jobs: int | None, tasks: int) -> Iterator[tuple[Any, int]]:
-    """A joblib pool that yields results in order, and the threads that each task may use.
-
-    Threads start at once and share the data, and the heavy libraries release the interpreter's lock.
-    """
-    count = min(cores(jobs), tasks)
-    threads = cores(jobs) // count
-    with threadpool_limits(threads), joblib.Parallel(count, prefer="threads", return_as="generator") as pool:
-        yield pool, threads
+def _fit_all_rows(work: _Work, learner: Learner, threads: int) -> Predictor:
+    return learner.fit(work.data, threads=threads)
 
 
-def _score_fold(
-    learner: Learner, data: Dataset, fold: Fold, folds: Folds, threads: int, inspect: Inspect | None
-) -> tuple[pd.DataFrame, Any]:
+def _score_fold(work: _Work, learner: Learner, place: int, threads: int) -> tuple[pd.DataFrame, Any]:
+    data, fold = learner.prepare(work.data), work.folds.folds[place]
     predictor = learner.fit(data.take(fold.train), threads=threads)
     held = data.take(fold.test)
-    table = fold_table(predictor.fitted.predict(held.frame), held, fold, folds)
-    return table, inspect(predictor, held, fold) if inspect else None
+    table = fold_table(predictor.fitted.predict(held.frame), held, fold, work.folds)
+    return table, work.inspect(predictor, held, fold) if work.inspect else None
 
 
 def _run(
-    learner: Learner,
-    data: Dataset,
-    folds: Folds,
+    work: _Work,
+    final: Learner | None,
+    by_fold: Sequence[Learner],
     *,
-    final: bool,
     jobs: int | None,
-    inspect: Inspect | None,
+    scheduler: str | None,
     advance: Callable[[], object],
 ) -> list[Any]:
-    data = learner.prepare(data)
-    with workers(jobs, len(folds) + final) as (pool, threads):
+    with open_pool(jobs=jobs, tasks=len(by_fold) + (final is not None), scheduler=scheduler) as pool:
+        shared = pool.share(work)
         # The largest fit goes first, so that no core idles at the end.
-        tasks = [joblib.delayed(learner.fit)(data, threads=threads)] if final else []
-        tasks += [joblib.delayed(_score_fold)(learner, data, fold, folds, threads, inspect) for fold in folds]
-        results = []
-        for result in pool(tasks):
-            results.append(result)
+        fits: list[Future[Any]] = [pool.submit(_fit_all_rows, shared, final, pool.threads)] if final else []
+        fits += [pool.submit(_score_fold, shared, each, place, pool.threads) for place, each in enumerate(by_fold)]
+        for fit in as_completed(fits):
+            fit.result()
             advance()
-        return results
+        return [fit.result() for fit in fits]
 
 
 def cross_validate(
@@ -106,10 +93,12 @@ def cross_validate(
     folds: Folds,
     *,
     jobs: int | None = None,
+    scheduler: str | None = None,
     advance: Callable[[], object] = object,
 ) -> Evaluation:
-    """The out-of-fold table alone. `advance` is called after each fit."""
-    results = _run(learner, data, folds, final=False, jobs=jobs, inspect=None, advance=advance)
+    """The out-of-fold table alone. `advance` is called after each fit; `scheduler` is a Dask address."""
+    work = _Work(learner.prepare(data), folds, None)
+    results = _run(work, None, [learner] * len(folds), jobs=jobs, scheduler=scheduler, advance=advance)
     return Evaluation.of((table for table, _ in results), data.task)
 
 
@@ -118,12 +107,16 @@ def validate_and_fit(
     data: Dataset,
     folds: Folds,
     *,
+    by_fold: Sequence[Learner] | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     inspect: Inspect | None = None,
     advance: Callable[[], object] = object,
 ) -> Outcome:
-    """The out-of-fold table, and a model of all the rows."""
-    predictor, *results = _run(learner, data, folds, final=True, jobs=jobs, inspect=inspect, advance=advance)
+    """The out-of-fold table, and a model of all the rows. `by_fold` gives each fold a learner of its own."""
+    work = _Work(data if by_fold else learner.prepare(data), folds, inspect)
+    learners = by_fold or [learner] * len(folds)
+    predictor, *results = _run(work, learner, learners, jobs=jobs, scheduler=scheduler, advance=advance)
     evaluation = Evaluation.of((table for table, _ in results), data.task)
     inspections = [inspection for _, inspection in results if inspection is not None]
     return Outcome(evaluation, with_margins(predictor, evaluation), inspections)

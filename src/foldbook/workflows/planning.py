@@ -2,7 +2,9 @@
 
 import hashlib
 import os
-from dataclasses import asdict, dataclass
+import time
+from concurrent.futures import Future
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -16,15 +18,29 @@ from foldbook.config.building import (
 )
 from foldbook.config.composing import Config
 from foldbook.core.dataset import Dataset
-from foldbook.core.settings import require_known, require_whole
+from foldbook.core.errors import UserError
+from foldbook.core.findings import Finding
+from foldbook.core.settings import call_with, require_known, require_whole
 from foldbook.metrics import default_metric, require_metric
 from foldbook.splits import Folds, split
+from foldbook.training.cross_validation import Outcome
 from foldbook.training.recipe import Recipe
+from foldbook.tuning.settings import Tune, require_seconds
+from foldbook.tuning.space import Space
+
+_TUNED_HERE = (
+    "A search chose these settings on this same table, so this score is optimistic. Report the score of the run "
+    "that did the search."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`config` records what `auto` became. `data` has no derived columns yet."""
+    """`config` records what `auto` became. `data` has no derived columns yet; `prepared` has the recipe's.
+
+    `space` is empty without `tune`. `started` is on the monotonic clock, and `ahead` gives the outcome of fits
+    that a grid has already sent to a cluster.
+    """
 
     config: Config
     data: Dataset
@@ -32,6 +48,24 @@ class Plan:
     folds: Folds
     recipe: Recipe
     baseline: Recipe
+    prepared: Dataset
+    tune: Tune | None
+    space: Space
+    started: float
+    ahead: Future[Outcome] | None = None
+
+    @property
+    def blends(self) -> bool:
+        return "portfolio" in self.config["model"]
+
+    @property
+    def searches(self) -> bool:
+        return bool(self.space.dimensions)
+
+    @property
+    def where(self) -> dict[str, Any]:
+        """The options that say where fits run."""
+        return {"jobs": self.config["jobs"], "scheduler": self.config.get("scheduler")}
 
     @property
     def name(self) -> str:
@@ -47,14 +81,37 @@ class Plan:
         return str(named or self.data.name + (" (simulated)" if self.data.simulated else ""))
 
 
-def plan_run(config: Config, data: Dataset | None = None) -> Plan:
-    """`data` stands in for the config's `dataset` group."""
-    require_whole(config["seed"], least=0, setting="seed")
-    require_known(config["tracking"], ["experiment"], where="tracking")
-    if config["jobs"] is not None:
-        require_whole(config["jobs"], least=1, setting="jobs")
+class Loaded:
+    """The tables that plans have read, and their derived columns, so that a grid makes each once."""
+
+    def __init__(self) -> None:
+        self._tables: dict[str, Dataset] = {}
+        self._prepared: dict[str, Dataset] = {}
+
+    def table(self, config: Config) -> Dataset:
+        key = repr(config["dataset"])
+        if key not in self._tables:
+            self._tables[key] = build_data(config)
+        return self._tables[key]
+
+    def prepared(self, config: Config, recipe: Recipe, data: Dataset) -> Dataset:
+        """`data` is the config's table, with the units and order of one plan's folds."""
+        features = recipe.features
+        key = repr((config["dataset"], config["features"].get("derive"), features.columns, features.needs))
+        key += repr(features.target is None)
+        if key not in self._prepared:
+            self._prepared[key] = recipe.prepare(data)
+        made = self._prepared[key]
+        return replace(data, frame=made.frame, roles=made.roles, derived=made.derived)
+
+
+def plan_run(config: Config, data: Dataset | None = None, *, loaded: Loaded | None = None) -> Plan:
+    """`data` stands in for the config's `dataset` group. Plans that share `loaded` share their tables."""
+    started, loaded = time.monotonic(), loaded or Loaded()
+    _check_settings(config)
     scheme = build_scheme(config)
-    data = build_data(config) if data is None else data
+    tune = call_with(Tune, config["tune"], where="tune") if config.get("tune") else None
+    data = loaded.table(config) if data is None else data
     metric = config["metric"] or default_metric(data.task)
     require_metric(metric, data.task)
     data, folds = split(data, scheme, seed=config["seed"])
@@ -64,9 +121,25 @@ def plan_run(config: Config, data: Dataset | None = None) -> Plan:
         "metric": metric,
     }
     config = config | resolved
+    data_hash = _hash_table(data.source)
+    if config.get("tuned_on") == data_hash:
+        data = replace(data, findings=(*data.findings, Finding("tuned_on_these_rows", _TUNED_HERE)))
     recipe = build_recipe(config)
-    recipe.check(data)
-    return Plan(config, data, _hash_table(data.source), folds, recipe, build_baseline(config))
+    prepared = loaded.prepared(config, recipe, data)
+    recipe.check(prepared)
+    space = Space.of(config) if tune else Space(())
+    return Plan(config, data, data_hash, folds, recipe, build_baseline(config), prepared, tune, space, started)
+
+
+def _check_settings(config: Config) -> None:
+    require_whole(config["seed"], least=0, setting="seed")
+    require_known(config["tracking"], ["experiment"], where="tracking")
+    if config["jobs"] is not None:
+        require_whole(config["jobs"], least=1, setting="jobs")
+    if not isinstance(config.get("scheduler"), str | None):
+        raise UserError("scheduler must be an address, such as scheduler=tcp://127.0.0.1:8786.")
+    if "portfolio" in config["model"]:
+        require_seconds(config["model"].get("budget"), setting="model.budget")
 
 
 def _hash_table(table: pd.DataFrame) -> str:

@@ -1,0 +1,113 @@
+"""Where fits run: on this machine's cores, or on the workers of a Dask scheduler."""
+
+import atexit
+import os
+import sys
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import cloudpickle
+import joblib
+from threadpoolctl import threadpool_limits
+
+from foldbook.core.errors import UserError
+
+# Threads that spin while they wait make a busy machine a hundred times slower.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
+Value = TypeVar("Value")
+_SECONDS_TO_CONNECT = 10
+# A booster needs the lock after each round, and would wait 5 ms for it while another thread runs Python.
+_SECONDS_FOR_THE_LOCK = 0.0002
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Runs `slots` tasks at once, each of which may use `threads` threads.
+
+    `share(value)` gives an argument that stands for `value` in any number of tasks, and travels once.
+    """
+
+    executor: Executor
+    slots: int
+    threads: int
+    share: Callable[[Any], Any]
+
+    def submit(self, task: Callable[..., Value], /, *arguments: Any) -> Future[Value]:
+        return self.executor.submit(task, *arguments)
+
+
+def cores(jobs: int | None) -> int:
+    return jobs or int(joblib.cpu_count())
+
+
+@contextmanager
+def open_pool(*, jobs: int | None, tasks: int | None = None, scheduler: str | None = None) -> Iterator[Pool]:
+    """`tasks` is the most that will wait at once; cores beyond that become threads within a task."""
+    with _cluster_pool(scheduler) if scheduler else _local_pool(cores(jobs), tasks) as pool:
+        try:
+            yield pool
+        finally:
+            pool.executor.shutdown(wait=False)
+
+
+@contextmanager
+def _local_pool(count: int, tasks: int | None) -> Iterator[Pool]:
+    """Threads start at once and share the data, and the heavy libraries release the interpreter's lock."""
+    slots = min(count, tasks or count)
+    threads = count // slots
+    executor = ThreadPoolExecutor(slots, initializer=threadpool_limits, initargs=(threads, "openmp"))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(_SECONDS_FOR_THE_LOCK)
+    with threadpool_limits(threads):
+        try:
+            yield Pool(executor, slots, threads, share=lambda value: value)
+        finally:
+            executor.shutdown(wait=False, cancel_futures=True)
+            sys.setswitchinterval(interval)
+
+
+@contextmanager
+def _cluster_pool(address: str) -> Iterator[Pool]:
+    client = connect(address)
+    from distributed import KilledWorker
+
+    def share(value: Any) -> Any:
+        # As a task's result it can be made again, whereas scattered data is lost with its workers.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return client.submit(cloudpickle.loads, cloudpickle.dumps(value), pure=False)
+
+    try:
+        yield Pool(client.get_executor(pure=False), max(1, worker_threads(address)), 1, share)
+    except (KilledWorker, CancelledError, ImportError) as error:
+        raise UserError(
+            f"The cluster at {address} could not run a fit ({type(error).__name__}: {error}). Check that the "
+            "scheduler is up and that its workers have this version of foldbook, then run the command again."
+        ) from error
+
+
+@cache
+def connect(address: str) -> Any:
+    """This process's client of the scheduler."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UserError("scheduler= needs Dask. Install foldbook with its `cluster` extra.") from error
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise UserError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, or set scheduler=null."
+        ) from error
+    atexit.register(client.close)
+    return client
+
+
+def worker_threads(address: str) -> int:
+    return int(sum(connect(address).nthreads().values()))

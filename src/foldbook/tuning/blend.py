@@ -1,0 +1,82 @@
+"""A weighted mean of models, and finding its weights from out-of-fold predictions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+from foldbook.core.arrays import Floats
+from foldbook.core.task import Task
+from foldbook.training.heads import Predictions
+from foldbook.training.postprocess import Postprocess
+from foldbook.training.predictor import Fitted
+
+# In units of log-likelihood: a prior that keeps weights within about 0.2 of equal until the rows say otherwise.
+_PULL_TO_EQUAL = 10.0
+_LEAST_WEIGHT = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """`weights` sum to 1."""
+
+    task: Task
+    members: Sequence[Fitted]
+    weights: Sequence[float]
+    postprocess: Postprocess
+
+    def predict(self, frame: pd.DataFrame) -> Predictions:
+        return self.mix([member.predict(frame) for member in self.members])
+
+    def mix(self, predictions: Sequence[Predictions]) -> Predictions:
+        """From each member's predictions, in order."""
+        mean = np.average(np.array([outputs(each) for each in predictions]), axis=0, weights=self.weights)
+        if self.task.classifies:
+            return Predictions(mean.argmax(axis=1).astype(float)[:, None], mean)
+        return Predictions(self.postprocess(mean, self.task))
+
+    def problems(self, frame: pd.DataFrame) -> pd.Series | None:
+        return self.members[0].problems(frame)
+
+
+def outputs(predictions: Predictions) -> Floats:
+    return predictions.values if predictions.proba is None else predictions.proba
+
+
+def blend_weights(predicted: Floats, truth: Floats, task: Task, *, units: int, absolute: bool = False) -> Floats:
+    """The weights with the least log loss, squared error or `absolute` error. Negligible ones become 0.
+
+    `predicted` is members by rows by classes or targets. The rows count as `units` independent observations.
+    """
+    count = len(predicted)
+    if task.classifies:
+        columns = predicted[:, np.arange(len(truth)), truth[:, 0].astype(int)] + 1e-6
+    else:
+        errors = predicted - truth
+        # Each target counts in units of the best member's error on it.
+        sizes = np.nansum(np.abs(errors) ** (1 if absolute else 2), axis=1).min(axis=0)
+        sizes = (sizes / np.maximum(1, (~np.isnan(truth)).sum(axis=0))) ** (1 if absolute else 0.5)
+        columns = (errors / np.where(sizes > 0, sizes, 1e-12))[:, ~np.isnan(truth)]
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        mixed = weights @ columns
+        if task.classifies:
+            losses, slopes = -np.log(mixed), -1 / mixed
+        elif absolute:
+            losses = np.sqrt(np.square(mixed) + 1e-4)
+            slopes = mixed / losses
+        else:
+            losses, slopes = np.square(mixed) / 2, mixed
+        pull = _PULL_TO_EQUAL / units
+        return float(losses.mean() + pull * weights @ weights), columns @ slopes / len(mixed) + 2 * pull * weights
+
+    # From the best member, so that a solver which fails on wild predictions leaves a sound answer.
+    start = min(np.eye(count), key=lambda weights: objective(weights)[0])
+    whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1, "jac": np.ones_like}
+    bounds = [(0, 1)] * count
+    found = minimize(objective, start, jac=True, method="SLSQP", bounds=bounds, constraints=whole, tol=1e-7).x
+    found = np.where(found >= min(_LEAST_WEIGHT, found.max()), found, 0)
+    better = found.sum() > 0 and objective(found / found.sum())[0] < objective(start)[0]
+    return np.asarray(found / found.sum() if better else start)

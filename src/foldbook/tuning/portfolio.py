@@ -1,0 +1,169 @@
+"""The members of `model=auto`, each fitted to every fold within an allowance of time.
+
+A fit cannot be interrupted, so each member first times a small one, and then takes on only what it can afford.
+"""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import numpy as np
+
+from foldbook.core.errors import UserError
+from foldbook.core.settings import require_choice
+from foldbook.models.context import Context, takes
+from foldbook.training.predictor import Steps
+from foldbook.tuning.bench import Bench, Candidate, FoldFit, describe
+
+COSTS = ("boosting", "forest", "linear", "quadratic")
+_PILOT_ROWS = 20_000
+_PILOT_RATE, _PILOT_PATIENCE, _PILOT_ROUNDS = 0.2, 8, 500
+_HIGHEST_RATE = 0.25
+_FEW_ROWS = 2000
+_PILOT_TREES, _LEAST_TREES, _MOST_TREES = 6, 25, 250
+_MOST_LEAVES = 4000
+_FIRST_PILOT_ROWS = 500
+
+
+@takes(missing=True, categories=True, sparse=True, unscaled=True)
+def auto(context: Context, *, budget: float, portfolio: Mapping[str, Any]) -> NoReturn:
+    """Stands in the config for the blend, which is made from all the folds together."""
+    raise UserError("model=auto works only in `train`. Choose one model here, such as model=lightgbm.")
+
+
+@dataclass(frozen=True)
+class Member:
+    """See conf/model/auto.yaml."""
+
+    name: str
+    candidate: Candidate
+    cost: str = "linear"
+    share: float = 0.5
+    essential: bool = False
+
+    def __post_init__(self) -> None:
+        require_choice(self.cost, COSTS, setting=f"model.portfolio.{self.name}.cost")
+        if not isinstance(self.share, int | float) or not 0 < self.share <= 1:
+            raise UserError(f"model.portfolio.{self.name}.share must be above 0 and at most 1.")
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A member's fits by their place on the bench; or none, and in `note` the reason."""
+
+    member: Member
+    fits: dict[int, FoldFit] = field(default_factory=dict)
+    seconds: float = 0.0
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """A member plans for `planned` seconds and gives up after `most`, unless it is the last `resort`."""
+
+    planned: float
+    most: float
+    resort: bool
+
+
+@dataclass(frozen=True)
+class _Size:
+    """What to fit, and the share of the training rows that the allowance covers."""
+
+    parameters: dict[str, Any]
+    rows: float = 1.0
+
+
+def train_member(bench: Bench, member: Member, places: Sequence[int], allowance: Allowance, threads: int) -> Trained:
+    work = _Work(bench, member, places, allowance, threads)
+    try:
+        return work.run()
+    except Exception as error:
+        return Trained(member, seconds=work.spent, note=f"failed: {describe(error)}")
+
+
+class _Work:
+    def __init__(self, bench: Bench, member: Member, places: Sequence[int], allowance: Allowance, threads: int) -> None:
+        self.bench, self.member, self.places, self.allowance, self.threads = bench, member, places, allowance, threads
+        self.started = time.monotonic()
+        self.rows = [len(bench.folds[place].train) for place in places]
+
+    @property
+    def spent(self) -> float:
+        return time.monotonic() - self.started
+
+    @property
+    def left(self) -> float:
+        return max(1e-3, self.allowance.planned - self.spent)
+
+    def run(self) -> Trained:
+        member, resort = self.member, self.allowance.resort
+        size = {"boosting": self._size_booster, "forest": self._size_forest}.get(member.cost, self._size_by_rows)()
+        if size.rows < 1 and not (member.essential or resort):
+            return Trained(member, seconds=self.spent, note="skipped: too slow for the budget")
+        share = min(1.0, max(size.rows, _FIRST_PILOT_ROWS / self.rows[0]))
+        fits: dict[int, FoldFit] = {}
+        begun = self.spent
+        for done, place in enumerate(self.places):
+            ahead = sum(self.rows[done:])
+            if (
+                done
+                and not resort
+                and self.spent + 0.8 * (self.spent - begun) * ahead / sum(self.rows[:done]) > (self.allowance.most)
+            ):
+                return Trained(member, seconds=self.spent, note="stopped: too slow for the budget")
+            limit = self._clock((self.allowance.most - self.spent) * self.rows[done] / ahead)
+            candidate = member.candidate.with_parameters(**size.parameters, **limit)
+            fits[place] = self.bench.fit(candidate, place, self.threads, share=share)
+        return Trained(member, fits, self.spent, "" if share == 1 else f"learned from {share:.0%} of the rows")
+
+    def _clock(self, seconds: float) -> dict[str, float]:
+        heads = len(self.bench.data.task.targets)
+        return {"seconds": max(0.02, 0.85 * seconds / heads)} if self.member.cost == "boosting" else {}
+
+    def _pilot(self, rows: int, **parameters: Any) -> tuple[FoldFit, float]:
+        """A fit on at most `rows` rows of the first fold, and how many times as many rows all the fits have."""
+        share = min(1.0, rows / self.rows[0])
+        candidate = self.member.candidate.with_parameters(**parameters)
+        fit = self.bench.fit(candidate, self.places[0], self.threads, share=share)
+        return fit, sum(self.rows) / (share * self.rows[0])
+
+    def _size_booster(self) -> _Size:
+        """Rounds times the learning rate stays about the same, so a fast pilot finds the rounds for any rate."""
+        settings = {"learning_rate": _PILOT_RATE, "patience": _PILOT_PATIENCE, "n_estimators": _PILOT_ROUNDS}
+        pilot, scale = self._pilot(_PILOT_ROWS, quick=True, **settings, **self._clock(self.left / 6))
+        assert isinstance(pilot.predictor.fitted, Steps)
+        curves = [getattr(head.estimator, "learning_curve_", None) for head in pilot.predictor.fitted.heads]
+        best = float(np.mean([np.argmin(curve["validation"]) + 1 if curve else 50 for curve in curves]))
+        # The pilot held a fifth of its rows out.
+        affordable = self.left / (1.15 * scale * pilot.seconds / (best + _PILOT_PATIENCE))
+        needed = 1.4 * _PILOT_RATE * best * math.sqrt(scale / len(self.rows))
+        wanted = needed / (self.member.candidate.recipe.model.parameters.get("learning_rate") or 0.05)
+        if self.rows[0] < _FEW_ROWS and affordable > 1.5 * wanted:
+            # On few rows one pilot's best round is mostly chance, so each fit finds its own.
+            return _Size({})
+        least = 0.7 * needed / _HIGHEST_RATE
+        rounds = max(least, min(wanted, affordable))
+        rate = min(_HIGHEST_RATE, needed / rounds)
+        return _Size({"learning_rate": rate, "n_estimators": math.ceil(rounds), "patience": None}, affordable / least)
+
+    def _size_forest(self) -> _Size:
+        # Fully grown trees on many rows would make a model file of gigabytes.
+        leaf = max(self.rows) // _MOST_LEAVES
+        settings = {"min_samples_leaf": leaf + 1} if leaf > 1 else {}
+        pilot, scale = self._pilot(_PILOT_ROWS, n_estimators=_PILOT_TREES, **settings)
+        affordable = self.left / (scale * pilot.seconds / _PILOT_TREES)
+        trees = int(np.clip(affordable, _LEAST_TREES, _MOST_TREES))
+        return _Size({"n_estimators": trees, **settings}, affordable / _LEAST_TREES)
+
+    def _size_by_rows(self) -> _Size:
+        """Fixed costs make a small pilot's estimate too high, so it grows while that is cheap."""
+        power, rows = 2 if self.member.cost == "quadratic" else 1, _FIRST_PILOT_ROWS
+        while True:
+            pilot, scale = self._pilot(rows)
+            estimate = pilot.seconds * len(self.rows) * (scale / len(self.rows)) ** power
+            if estimate < self.left or rows >= self.rows[0] or pilot.seconds * 3**power > self.left / 6:
+                return _Size({}, (self.left / estimate) ** (1 / power))
+            rows *= 3

@@ -1,0 +1,144 @@
+"""The search space, as a model's YAML writes it under `space`."""
+
+import copy
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeAlias
+
+from foldbook.core.errors import UserError, some
+from foldbook.core.settings import require_known
+
+Settings: TypeAlias = Mapping[str, Any]
+"""Values by their place in the config, such as `{"model.depth": 4}`. Empty for the defaults."""
+
+_GROUPS = ("model", "features", "postprocess")
+_KEYS = ("low", "high", "log", "step", "choices", "when")
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """One setting: `choices`, or else a range, of integers if both bounds are.
+
+    It is searched only in trials whose settings are among those of `when`, and keeps its default in others.
+    """
+
+    name: str
+    low: float = 0
+    high: float = 0
+    log: bool = False
+    step: float | None = None
+    choices: Sequence[Any] = ()
+    when: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+
+    @property
+    def whole(self) -> bool:
+        return all(isinstance(each, int) for each in (self.low, self.high, self.step or 1))
+
+    def applies(self, settings: Settings) -> bool:
+        return all(name in settings and settings[name] in values for name, values in self.when.items())
+
+
+@dataclass(frozen=True)
+class Space:
+    """Each dimension comes after those that its condition names."""
+
+    dimensions: tuple[Dimension, ...]
+
+    @classmethod
+    def of(cls, config: Mapping[str, Any]) -> Self:
+        written = config["model"].get("space") or {}
+        waiting = [_dimension(name, entry) for name, entry in _entries(written, "")]
+        searched = {each.name for each in waiting}
+        ordered: list[Dimension] = []
+        while waiting:
+            unplaced = {each.name for each in waiting}
+            ready = next((each for each in waiting if not unplaced & set(each.when)), None)
+            if ready is None:
+                raise UserError(f"model.space: the conditions of {some(sorted(unplaced))} depend on each other.")
+            waiting.remove(ready)
+            fixed = [name for name in ready.when if name not in searched]
+            if all(_fixed_value(config, name) in ready.when[name] for name in fixed):
+                ordered.append(replace(ready, when={n: v for n, v in ready.when.items() if n in searched}))
+        return cls(tuple(ordered))
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.dimensions]
+
+    @property
+    def changes_columns(self) -> bool:
+        """Whether trials differ in the steps that run before splitting."""
+        return any(name.startswith(("features.derive", "features.columns")) for name in self.names)
+
+
+def with_settings(config: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
+    changed = copy.deepcopy(dict(config))
+    for name, value in settings.items():
+        *parents, key = name.split(".")
+        place = changed
+        for parent in parents:
+            place = place.get(parent)  # type: ignore[assignment]
+            if not isinstance(place, dict):
+                raise UserError(f"model.space: there is no setting '{name}'.")
+        place[key] = value
+    return changed
+
+
+def value_in(config: Mapping[str, Any], name: str, otherwise: Any = None) -> Any:
+    place: Any = config
+    for key in name.split("."):
+        if not isinstance(place, Mapping) or key not in place:
+            return otherwise
+        place = place[key]
+    return place
+
+
+def _fixed_value(config: Mapping[str, Any], name: str) -> Any:
+    if (value := value_in(config, name, KeyError)) is KeyError:
+        raise UserError(f"model.space: a `when` names '{name}', which is neither searched nor set. Give it a value.")
+    return value
+
+
+def _full_name(name: str) -> str:
+    return name if "." in name and name.partition(".")[0] in _GROUPS else f"model.{name}"
+
+
+def _entries(written: object, prefix: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
+    """A dotted name on the command line arrives as nested mappings; null takes a dimension out."""
+    if isinstance(written, list) and prefix:
+        yield prefix, {"choices": written}
+    elif isinstance(written, Mapping) and prefix and set(written) & set(_KEYS):
+        yield prefix, written
+    elif isinstance(written, Mapping):
+        for key, entry in written.items():
+            yield from _entries(entry, f"{prefix}.{key}" if prefix else key)
+    elif written is not None:
+        where = f"model.space.{prefix}".rstrip(".")
+        raise UserError(f"{where} must be a range such as {{low: 1, high: 9}}, a list of choices, or null.")
+
+
+def _dimension(name: str, entry: Mapping[str, Any]) -> Dimension:
+    where = f"model.space.{name}"
+    require_known(entry, _KEYS, where=where)
+    when = entry.get("when") or {}
+    if not isinstance(when, Mapping):
+        raise UserError(f"{where}.when names settings and their values, as in {{kernel: [rbf, poly]}}.")
+    conditions = {_full_name(key): each if isinstance(each, list) else [each] for key, each in when.items()}
+    # Hydra merges an override into the file's entry, so choices must win over a range that is still there.
+    if (choices := entry.get("choices")) is not None:
+        if not isinstance(choices, list) or not choices:
+            raise UserError(f"{where}.choices must be a list with at least one value.")
+        return Dimension(_full_name(name), choices=choices, when=conditions)
+    low, high, step, log = entry.get("low"), entry.get("high"), entry.get("step"), bool(entry.get("log"))
+    if not (_is_number(low) and _is_number(high)) or entry["low"] > entry["high"]:
+        raise UserError(f"{where} needs two numbers, `low` and then `high`, or `choices`; it has {low!r} and {high!r}.")
+    if log and entry["low"] <= 0:
+        raise UserError(f"{where} is on a log scale, so `low` must be above 0. Raise it, or set {where}.log=false.")
+    if step is not None and (log or not _is_number(step) or step <= 0):
+        raise UserError(f"{where}.step must be a positive number, and needs {where}.log=false.")
+    return Dimension(_full_name(name), entry["low"], entry["high"], log, step, when=conditions)
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float) and math.isfinite(value)  # type: ignore[arg-type]

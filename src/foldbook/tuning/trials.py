@@ -1,0 +1,57 @@
+"""Finished trials, and choosing among them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from foldbook.tuning.space import Settings
+
+_SHARE_AHEAD = (0.4, 0.3, 0.25)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Trial 0 is the defaults. A loss is a score turned so that lower is better.
+
+    Attributes:
+        losses: One for each fold; None where the trial did not get to it.
+        loss: Their mean. For a pruned trial, an estimate of it.
+        score: The run's metric over all folds, for a complete trial.
+        seconds: Spent in its fits.
+    """
+
+    number: int
+    settings: Settings
+    state: Literal["complete", "pruned", "failed"]
+    losses: Sequence[float | None]
+    loss: float | None = None
+    score: float | None = None
+    seconds: float = 0.0
+    error: str | None = None
+
+    def mean_loss(self, folds: Sequence[int]) -> float:
+        return float(np.mean([self.losses[fold] for fold in folds]))  # type: ignore[arg-type]
+
+
+def complete(trials: Sequence[Trial]) -> list[Trial]:
+    return [trial for trial in trials if trial.state == "complete"]
+
+
+def best_on(trials: Sequence[Trial], folds: Sequence[int] | None = None) -> Trial:
+    """The complete trial with the least loss on these folds, or on all. A tie goes to the earliest."""
+    return min(complete(trials), key=lambda trial: trial.mean_loss(folds or range(len(trial.losses))))
+
+
+def is_hopeless(losses: dict[int, float], rivals: Sequence[Trial]) -> bool:
+    """Whether too many complete trials did better on the same folds; fewer may as the folds add up."""
+    own = np.mean(list(losses.values()))
+    ahead = sum(rival.mean_loss(list(losses)) < own for rival in rivals)
+    return bool(ahead > max(1, _SHARE_AHEAD[min(len(losses), len(_SHARE_AHEAD)) - 1] * len(rivals)))
+
+
+def estimated_loss(losses: dict[int, float], rivals: Sequence[Trial]) -> float:
+    """The mean over all folds, allowing for how hard the complete trials found the ones that were scored."""
+    ease = np.median([(rival.loss or 0.0) - rival.mean_loss(list(losses)) for rival in rivals])
+    return float(np.mean(list(losses.values())) + ease)
