@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from foldbook.core.arrays import Floats, Ints
@@ -35,7 +36,7 @@ class Score:
 
 def cluster_variance(influence: Floats, clusters: Ints) -> tuple[float, float]:
     """The variance of an estimate, and its degrees of freedom: fewer where a few clusters dominate."""
-    totals = np.bincount(np.unique(clusters, return_inverse=True)[1], weights=influence)
+    totals = np.bincount(pd.factorize(clusters)[0], weights=influence)
     count = len(totals)
     if count < 2:
         raise Undefined("no interval, because one subject or row was scored")
@@ -56,7 +57,7 @@ def training_inflation(rows: Scored) -> float:
     else:
         truth, prediction = (rows.truth[:, None] == np.arange(rows.proba.shape[1])).astype(float), rows.proba
     agreement = np.sum(_centred(truth, rows.target) * _centred(prediction, rows.target), axis=1)
-    totals = np.bincount(np.unique(rows.cluster, return_inverse=True)[1], weights=agreement)
+    totals = np.bincount(pd.factorize(rows.cluster)[0], weights=agreement)
     # Without signal the clusters' totals scatter around 0, so this ratio is a z score of the signal.
     z = max(0.0, float(totals.mean() / (totals.std() or np.inf)) * np.sqrt(len(totals)))
     doubt = 1 / (1 + (z / _HALFWAY_Z) ** 2)
@@ -86,26 +87,25 @@ def score(metric: Metric, repeats: Sequence[Scored], inflation: float) -> Score:
     if metric.name not in _SKILLS:
         inflation = 1 + _SHARE_FOR_ERRORS * (inflation - 1)
     variance, freedom = np.mean(spreads, axis=0)
-    low, high = _bounds(metric, value, variance * inflation, freedom, _trials(metric, repeats[0]) / inflation)
+    quantile = float(stdtrit(freedom, 0.975))
+    if metric.range == "share" and not 1e-12 < value < 1 - 1e-12:
+        low, high = _wilson(value, _trials(metric, repeats[0]) / inflation, quantile)
+    else:
+        low, high = _bounds(metric, value, variance * inflation, quantile)
     return Score(value, min(low, value), max(high, value), note)
 
 
 def _trials(metric: Metric, rows: Scored) -> int:
     """How many independent observations stand behind a share that came out as exactly 0 or 1."""
     if metric.name in ("accuracy", "coverage"):
-        return len(np.unique(rows.cluster))
-    return min(len(np.unique(rows.cluster[rows.truth == code])) for code in np.unique(rows.truth))
+        return len(pd.unique(rows.cluster))
+    return min(len(pd.unique(rows.cluster[rows.truth == code])) for code in np.unique(rows.truth))
 
 
-def _bounds(metric: Metric, value: float, variance: float, freedom: float, trials: float) -> tuple[float, float]:
-    quantile = float(stdtrit(freedom, 0.975))
+def _bounds(metric: Metric, value: float, variance: float, quantile: float) -> tuple[float, float]:
     margin = quantile * float(np.sqrt(variance))
     if metric.range == "share":
-        if 1e-12 < value < 1 - 1e-12:
-            if variance < 1e-24:
-                return value, value
-            trials = value * (1 - value) / variance
-        return _wilson(value, trials, quantile)
+        return _wilson(value, value * (1 - value) / variance, quantile) if variance > 1e-24 else (value, value)
     if metric.range == "any":
         return value - margin, value + margin
     loss = 1 - value if metric.range == "up_to_one" else value

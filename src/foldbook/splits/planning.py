@@ -100,7 +100,7 @@ def _splits(data: Dataset, scheme: Scheme, rng: np.random.Generator, seed: int) 
 
 
 def _count_units(data: Dataset, scheme: Scheme) -> int:
-    count = len(np.unique(data.units))
+    count = len(pd.unique(data.units))
     needed = scheme.folds if scheme.kind in SHUFFLED else 2
     if count < needed:
         what = f"groups in '{data.roles.group}'" if data.roles.group else "different rows"
