@@ -15,7 +15,7 @@ class Constant:
         self.classifies = classifies
 
     def fit(self, X: Any, y: Any) -> Self:
-        self.value = np.bincount(y) / len(y) if self.classifies else np.mean(y, axis=0)
+        self.value = np.bincount(y) / len(y) if self.classifies else np.nanmean(y, axis=0)
         return self
 
     def predict(self, X: Any) -> Floats:

@@ -2,20 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
-from foldbook.core.matrix import Matrix, varies
 from foldbook.core.task import Task
-from foldbook.models.context import Context
-from foldbook.models.dummy import Constant
-from foldbook.models.spec import Model
-from foldbook.splits import inner_splits
+from foldbook.training.decisions import Decision, fit_deciding
+from foldbook.training.fitter import Fitter, predicted
+from foldbook.training.loss_curves import LossCurves
+from foldbook.training.losses import Loss
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,33 +30,51 @@ class Head:
 
     estimator: Any
     outputs: Ints
+    decisions: Sequence[Decision] = ()
+
+    def predict(self, X: Any) -> Floats:
+        """Rows by this head's targets."""
+        return self._decided(predicted(self.estimator, X))
+
+    def predict_with_std(self, X: Any) -> tuple[Floats, Floats]:
+        if not hasattr(self.estimator, "predict_with_std"):
+            return self.predict(X), self.estimator.predict_std(X)
+        mean, std = self.estimator.predict_with_std(X)
+        return self._decided(np.reshape(mean, (X.shape[0], -1))), std
+
+    def _decided(self, values: Floats) -> Floats:
+        if not self.decisions:
+            return values
+        return np.column_stack([decide(each) for decide, each in zip(self.decisions, values.T, strict=True)])
 
 
-def fit_heads(
-    model: Model, matrix: Matrix, y: Floats, data: Dataset, *, metric: str, seed: int, threads: int
-) -> list[Head]:
-    """`y` is rows by targets. Each head learns from the rows where its targets are known."""
+def fit_heads(fitter: Fitter, y: Floats, *, loss: Loss | None, curves: int | None, linear_start: bool) -> list[Head]:
+    """`y` is rows by targets. Each head learns from the rows where its targets are known.
+
+    With `loss`, the heads predict what minimises it: from that many components of `LossCurves`, if `curves`.
+    """
+    task, model, known = fitter.data.task, fitter.model, ~np.isnan(y)
+    if unknown := [name for name, rows in zip(task.targets, known.T, strict=True) if not rows.any()]:
+        raise UserError(f"A fold has no training row with a value for {unknown}. Leave that target out.")
+    # A joint model that needs every target of a row would lose the rows that lack one.
+    complete = (known == known[:, :1]).all()
+    joint = model.joint and not (loss and curves) and (complete or model.capabilities.missing_targets)
     targets = np.arange(y.shape[1])
     heads = []
-    for columns in [targets] if model.joint else np.split(targets, len(targets)):
-        rows = np.flatnonzero(~np.isnan(y[:, columns]).any(axis=1))
-        if not len(rows):
-            names = [data.task.targets[column] for column in columns]
-            raise UserError(f"A fold has no training row with a value for {names}. Leave that target out.")
-        X, known = (matrix.values, data) if len(rows) == len(y) else (matrix.values[rows], data.take(rows))
-        outputs, truth = columns, y[rows, columns[0]] if len(columns) == 1 else y[rows][:, columns]
-        kind = data.task.kind
-        if data.task.classifies:
-            outputs, truth = np.unique(truth.astype(int), return_inverse=True)
-            kind = "binary" if len(outputs) == 2 else kind
-        splits = partial(inner_splits, known, seed=seed)
-        context = Context(
-            kind, len(outputs), metric, len(rows), matrix.features, known.units, splits, seed, threads
-        )
-        learnable = varies(truth) and varies(X)
-        estimator = model.build(context) if learnable else Constant(classifies=context.classifies)
-        estimator.fit(X, truth)
-        heads.append(Head(estimator, outputs))
+    for columns in [targets] if joint else np.split(targets, len(targets)):
+        rows = np.flatnonzero(known[:, columns].any(axis=1))
+        own, truth = fitter.take(rows), y[rows][:, columns]
+        if task.classifies:
+            classes, codes = np.unique(truth[:, 0].astype(int), return_inverse=True)
+            heads.append(Head(own.fit(codes[:, None]), classes))
+        elif loss is None:
+            heads.append(Head(own.fit(truth), columns))
+        elif curves and not own.is_constant:
+            fitted = LossCurves.fit(own, truth[:, 0], loss, components=curves, linear_start=linear_start)
+            heads.append(Head(fitted, columns))
+        else:
+            estimator, decisions = fit_deciding(own, truth, loss)
+            heads.append(Head(estimator, columns, decisions))
     return heads
 
 
@@ -69,7 +84,7 @@ def predict_heads(heads: Sequence[Head], X: Any, task: Task) -> Predictions:
         proba = np.zeros((rows, len(task.classes)))
         proba[:, heads[0].outputs] = heads[0].estimator.predict_proba(X)
         return Predictions(proba.argmax(axis=1).astype(float)[:, None], proba)
-    values = np.column_stack([head.estimator.predict(X) for head in heads]).astype(float)
     if not all(hasattr(head.estimator, "predict_std") for head in heads):
-        return Predictions(values)
-    return Predictions(values, std=np.column_stack([head.estimator.predict_std(X) for head in heads]))
+        return Predictions(np.hstack([head.predict(X) for head in heads]))
+    values, stds = zip(*(head.predict_with_std(X) for head in heads), strict=True)
+    return Predictions(np.hstack(values), std=np.column_stack(stds))

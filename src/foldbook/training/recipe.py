@@ -13,6 +13,7 @@ from foldbook.features.protocols import TargetScale
 from foldbook.features.spec import Features
 from foldbook.metrics import default_metric
 from foldbook.models.spec import Model
+from foldbook.training.fitter import Fitter
 from foldbook.training.heads import fit_heads
 from foldbook.training.postprocess import Postprocess
 from foldbook.training.predictor import Predictor, Steps
@@ -57,9 +58,7 @@ class Recipe:
         self.postprocess.check(data.task)
         self.model.check(data.task, len(data))
         if self.features.columns is None and not self.features.claims(self.prepare(data)):
-            raise UserError(
-                "No column is left to learn from. Check dataset.drop, or list a column in dataset.keep."
-            )
+            raise UserError("No column is left to learn from. Check dataset.drop, or list a column in dataset.keep.")
 
     def fit(self, data: Dataset, *, threads: int = 1) -> Predictor:
         """Learn from these rows, and from nothing else."""
@@ -74,10 +73,11 @@ class Recipe:
     def fit_encoded(self, encoded: Encoded, *, threads: int = 1) -> Predictor:
         data = encoded.data
         metric = self.metric or default_metric(data.task)
+        fitter = Fitter(self.model, encoded.matrix, data, metric, self.seed, threads)
+        after = self.postprocess
+        loss = after.loss(metric, rescaled=encoded.scale is not None)
         try:
-            heads = fit_heads(
-                self.model, encoded.matrix, encoded.y, data, metric=metric, seed=self.seed, threads=threads
-            )
+            heads = fit_heads(fitter, encoded.y, loss=loss, curves=after.curves, linear_start=after.linear_start)
         except UserError:
             raise
         except Exception as error:

@@ -1,0 +1,8 @@
+# Tsanas and Little 2009 (UCI 189): voice recordings of 42 patients over six months, about six a week.
+defaults: [cohort, _self_]
+name: parkinsons_telemonitoring
+path: study:parkinsons_telemonitoring/parkinsons_updrs.data
+target: total_UPDRS
+group: subject#
+time: test_time  # days
+drop: [motor_UPDRS]  # a part of the target

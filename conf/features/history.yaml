@@ -1,0 +1,7 @@
+# features=visits, and each target at the earlier visits.
+defaults: [visits, _self_]
+derive:
+  history:
+    _target_: foldbook.features.visit_history.History
+target:
+  _target_: foldbook.features.visit_history.ChangeFromLast  # for classes, set features.target=null

@@ -1,0 +1,6 @@
+# features=parkinsons, and the latest recorded medication state, which the competition did not show.
+defaults: [parkinsons, _self_]
+derive:
+  medication:
+    _target_: foldbook.features.visit_history.LastKnown
+    columns: [upd23b_clinical_state_on_medication]

@@ -1,0 +1,39 @@
+"""foldbook blocks"""
+
+import argparse
+
+from foldbook.core.errors import UserError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "settings", nargs="+", metavar="RUN|SETTING", help="a run, or settings as for train; or a run and then settings"
+    )
+    parser.add_argument(
+        "--block",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="an entry of features.derive, or columns such as 'age,Jitter*'; repeatable (default: every entry)",
+    )
+    parser.add_argument("--shuffles", type=int, default=19, metavar="N", help="the least p is 1 / (N + 1) (19)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from foldbook.config.composing import compose
+    from foldbook.report.terminal import progress, say, show_table
+    from foldbook.tracking.stored import CONFIG, open_run
+    from foldbook.workflows.blocks import block_table, choose_blocks, run_block_tests
+    from foldbook.workflows.planning import plan_run
+
+    first, *others = arguments.settings
+    config = compose(arguments.settings) if "=" in first else compose(others, file=open_run(first).folder / CONFIG)
+    if config.get("tune"):
+        raise UserError("The block test refits one recipe many times, and does not tune. Add tune=null.")
+    plan = plan_run(config)
+    blocks = choose_blocks(plan, arguments.block)
+    say(plan.name + (" (simulated data)" if plan.data.simulated else ""), style="bold")
+    with progress("Cross-validating", 1 + len(blocks) * (arguments.shuffles + 1)) as advance:
+        table = block_table(run_block_tests(plan, blocks, shuffles=arguments.shuffles, advance=advance))
+    show_table(list(table.columns), table.to_numpy().tolist())
+    say("A block helps if it beats its shuffles (p at most 0.05) and the score without it.", style="dim")

@@ -1,0 +1,217 @@
+"""A cohort's visits and side tables as a Dataset."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from foldbook.core.dataset import Dataset
+from foldbook.core.errors import UserError, require_columns, some
+from foldbook.core.findings import Finding
+from foldbook.data.building import Names, as_names, build_dataset
+from foldbook.data.identifiers import find_row_ids, find_subject
+from foldbook.data.kinds import kinds_of
+from foldbook.data.roles import AUTO
+from foldbook.data.side_tables import SideTable
+from foldbook.data.submission import check_templates
+from foldbook.data.visits import HORIZON, Visits
+
+
+@dataclass(frozen=True)
+class TableSettings:
+    """One entry of `dataset.tables`."""
+
+    path: str | None = None
+    names: str | None = None
+    values: str | None = None
+    key: Names = None
+    optional: bool = False
+    read: Mapping[str, Any] | None = None
+
+
+def build_cohort(
+    visits: pd.DataFrame,
+    tables: Mapping[str, pd.DataFrame] | None = None,
+    *,
+    layouts: Mapping[str, TableSettings] | None = None,
+    extra: pd.DataFrame | None = None,
+    target: Names = None,
+    group: str | None = AUTO,
+    time: str | None = None,
+    horizons: float | Sequence[float] = 0,
+    tolerance: float = 0,
+    drop: Names = None,
+    missing_targets: float | None = None,
+    submission: Mapping[str, str] | None = None,
+    name: str = "cohort",
+    simulated: bool = False,
+    **roles: Any,
+) -> Dataset:
+    """One row for each visit and horizon at which the subject was seen again.
+
+    Args:
+        layouts: For a table of the same name, its key and long form. One without a table counts as empty.
+        extra: Visits that are learned from and never scored.
+        tolerance: How far the visit that is predicted may lie from the origin plus the horizon.
+        missing_targets: A value for the scores that a visit lacks, only to repeat a published protocol.
+    """
+    visits, tables = visits.reset_index(drop=True), tables or {}
+    targets, dropped = as_names(target), as_names(drop)
+    group, time, notes = _roles(visits, targets, group, time)
+    dates = not pd.api.types.is_numeric_dtype(visits[time])
+    reshape = Visits(group, time, dates, tuple(targets), _horizons(horizons, tolerance), tolerance, (), submission)
+    rows = visits if extra is None else _stacked(visits, extra, reshape)
+    layouts = dict.fromkeys(tables, TableSettings()) | dict(layouts or {})
+    reshape = replace(reshape, tables=_side_tables(layouts, tables, rows, reshape, dropped))
+    if submission is not None:
+        check_templates(submission)
+
+    joined, source = reshape.join(rows, tables)
+    if HORIZON in joined:
+        raise UserError(f"The column '{HORIZON}' has the name of the one that is added. Rename it.")
+    # Each file supplies its own outcomes, so the scored rows are the same with and without the extra ones.
+    parts = [reshape.expand(part) for part in (joined[: len(visits)], joined[len(visits) :]) if len(part)]
+    frame = pd.concat([expanded[seen] for expanded, seen in parts])
+    _require_every_horizon(frame[frame.index < len(visits)], reshape)
+    if missing_targets is not None:
+        frame = frame.fillna(dict.fromkeys(targets, missing_targets))
+        notes.append(f"Missing targets are filled with {missing_targets}, so the score includes invented values.")
+    # Once a visit is repeated for each horizon, its id no longer looks like one.
+    exempt = {*targets, group, time, *as_names(roles.get("keep")), *as_names(roles.get("categories"))}
+    open_kinds = kinds_of(visits[[column for column in visits.columns if column not in exempt]])
+    ids = [column for column in find_row_ids(visits, open_kinds) if open_kinds[column] != "text"]
+    elsewhere = {column for table in tables.values() for column in table.columns}.difference(frame.columns)
+    data = build_dataset(
+        frame,
+        target=targets,
+        group=group,
+        time=time,
+        horizon=HORIZON,
+        smiles=None,
+        drop=[*ids, *(column for column in dropped if column not in elsewhere)],
+        name=name,
+        simulated=simulated,
+        source=source,
+        reshape=reshape,
+        train_only=frame.index.to_numpy() >= len(visits),
+        **roles,
+    )
+    notes += _summary(data, len(visits), reshape, ids, absent=[each for each in layouts if each not in tables])
+    findings = _strangers(reshape, rows, tables)
+    return replace(data, notes=(*notes, *data.notes), findings=(*data.findings, *findings))
+
+
+def _roles(
+    visits: pd.DataFrame, targets: Sequence[str], group: str | None, time: str | None
+) -> tuple[str, str, list[str]]:
+    notes = []
+    if not targets or time in (None, AUTO):
+        setting = "time to the column that dates each visit" if targets else "target to the column to predict"
+        raise UserError(f"Set dataset.{setting}: {some(visits.columns, most=20)}.")
+    require_columns(targets, visits.columns, setting="dataset.target")
+    require_columns([str(time)], visits.columns, setting="dataset.time")
+    if group == AUTO and (group := find_subject(visits, kinds_of(visits.drop(columns=[*targets, time])))):
+        notes.append(f"'{group}' is taken to name the subjects. To override this, set dataset.group.")
+    if group is None:
+        raise UserError(f"Set dataset.group to the column that names each subject: {some(visits.columns, most=20)}.")
+    require_columns([group], visits.columns, setting="dataset.group")
+    return group, str(time), notes
+
+
+def _horizons(horizons: float | Sequence[float], tolerance: float) -> tuple[float, ...]:
+    listed = list(horizons) if isinstance(horizons, Sequence) else [horizons]
+    for setting, values in (("horizons", listed), ("tolerance", [tolerance])):
+        if not values or not all(isinstance(value, int | float) and 0 <= value < np.inf for value in values):
+            raise UserError(f"dataset.{setting} takes numbers from 0 up, in the unit of dataset.time (days for dates).")
+    return tuple(sorted(set(listed)))
+
+
+def _stacked(visits: pd.DataFrame, extra: pd.DataFrame, reshape: Visits) -> pd.DataFrame:
+    reshape.keys(extra, where="dataset.train_only")
+    if extra.columns.intersection(reshape.targets).empty:
+        require_columns(reshape.targets, extra.columns, setting="dataset.train_only")
+    return pd.concat([visits, extra[extra.columns.intersection(visits.columns)]], ignore_index=True)
+
+
+def _side_tables(
+    layouts: Mapping[str, TableSettings],
+    tables: Mapping[str, pd.DataFrame],
+    visits: pd.DataFrame,
+    reshape: Visits,
+    dropped: Sequence[str],
+) -> tuple[SideTable, ...]:
+    sides, taken, moment = [], [*visits.columns, *dropped], (reshape.group, reshape.time)
+    for name, layout in layouts.items():
+        if (layout.names is None) != (layout.values is None):
+            raise UserError(f"A long table needs both dataset.tables.{name}.names and .values.")
+        present = tables[name].columns if name in tables else moment
+        key = tuple(as_names(layout.key)) or (moment if reshape.time in present else (reshape.group,))
+        dated = set(key) == set(moment)
+        side = SideTable(name, moment if dated else key, dated, layout.names, layout.values)
+        if name in tables:
+            side = side.with_columns_of(tables[name], taken=taken)
+            _require_usable(side, tables[name], taken, reshape)
+            taken += [] if dated else side.columns
+        sides.append(side)
+    return tuple(sides)
+
+
+def _require_usable(side: SideTable, table: pd.DataFrame, taken: Sequence[str], reshape: Visits) -> None:
+    if not side.columns:
+        raise UserError(f"{side.setting} has no column that the visits lack. Leave the table out.")
+    if side.dated:
+        return
+    if clashes := [name for name in side.columns if name in taken]:
+        raise UserError(f"{side.setting} measures {some(clashes)}, which other tables have too. Rename them.")
+    # Pooling a subject's later measurements into one value would show a forecast its future.
+    if side.names and table.duplicated([*table.columns.intersection(side.key), side.names]).any():
+        raise UserError(
+            f"{side.setting} measures one thing several times for the same {some(side.key)}. Name its time column "
+            f"'{reshape.time}', or set {side.setting}.key to the column that names the visit."
+        )
+
+
+def _require_every_horizon(frame: pd.DataFrame, reshape: Visits) -> None:
+    if unmet := [horizon for horizon in reshape.horizons if not (frame[HORIZON] == horizon).any()]:
+        unit = "days" if reshape.dates else f"in '{reshape.time}'"
+        raise UserError(
+            f"No subject has two visits {unmet[0]} apart ({unit}), give or take {reshape.tolerance}. "
+            "Change dataset.horizons, or raise dataset.tolerance."
+        )
+
+
+def _summary(data: Dataset, visits: int, reshape: Visits, ids: Sequence[str], *, absent: Sequence[str]) -> list[str]:
+    scored = data.frame.index[~data.train_only]
+    note = f"{visits:,} visits at horizons {some(reshape.horizons, most=12)} give {len(scored):,} rows with an outcome"
+    if unused := visits - scored.nunique():
+        note += f"; {unused:,} visits have none (dataset.tolerance is {reshape.tolerance})"
+    if data.train_only.any():
+        note += f"; {data.train_only.sum():,} more rows are for training only"
+    notes = [note + ".", *(f"The optional table '{name}' is absent, so the run goes without it." for name in absent)]
+    return notes + ([f"Row ids are not features: {some(ids)}. To use one, list it in dataset.keep."] if ids else [])
+
+
+def _strangers(reshape: Visits, visits: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> list[Finding]:
+    """Rows of side tables that belong to nobody among the visits."""
+    findings = []
+    for side in reshape.tables:
+        if side.name in tables:
+            key = [reshape.group] if side.dated else list(side.key)
+            own, known = (
+                pd.MultiIndex.from_frame(reshape.keys(rows[key].drop_duplicates(), key))
+                for rows in (tables[side.name], visits)
+            )
+            strangers = own.difference(known).get_level_values(0)
+            if len(strangers) == len(own.unique()):
+                raise UserError(
+                    f"{side.setting}: no value of {some(key)} is among the visits ({some(strangers, most=3)}). Spell them alike."
+                )
+            if len(strangers):
+                message = (
+                    f"{len(strangers):,} values of {some(key)} in the table '{side.name}' match no visit, so their "
+                    f"rows are unused ({some(strangers)}). Check their spelling."
+                )
+                findings.append(Finding("rows_unmatched", message, tuple(key)))
+    return findings

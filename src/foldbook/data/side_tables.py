@@ -1,0 +1,93 @@
+"""The further tables of a cohort, made wide and joined to its visits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from foldbook.core.errors import UserError, require_columns, some
+from foldbook.data.cells import as_dates, as_numbers
+from foldbook.data.labels import as_labels
+
+
+def marker(table: str | None) -> str:
+    """The column of `Dataset.source` that is 1 on the rows of a dated table, or for None on the visits."""
+    return f"[{table or ''}]"
+
+
+def measurement(table: str, name: str) -> str:
+    """The column of `Dataset.source` for one thing that a dated table measures."""
+    return f"{table}[{name}]"
+
+
+def keys_of(rows: pd.DataFrame, names: Sequence[str], *, time: str, dates: bool, where: str) -> pd.DataFrame:
+    """These columns in one spelling, so that 7, 7.0 and '7' match across files."""
+    require_columns(names, rows.columns, setting=where)
+    read_time = as_dates if dates else lambda times: as_numbers(times).astype(float)
+    keys = pd.DataFrame({name: (read_time if name == time else as_labels)(rows[name]) for name in names})
+    for name in names:
+        if len(blank := np.flatnonzero(keys[name].isna())):
+            wanted = "value" if name != time else "date" if dates else "number"
+            raise UserError(
+                f"{where}: '{name}' has no {wanted} in rows {some(blank.tolist())} (counted from 0). "
+                "Fill it in, or remove those rows."
+            )
+    return keys
+
+
+@dataclass(frozen=True)
+class SideTable:
+    """How one table is read.
+
+    Attributes:
+        key: The columns that say whose values a row holds. A table with the subject and the time is dated.
+        names, values: In a long table, the column that names each measurement and the one that holds it.
+        columns: What the table gave in training, so that new data gets the same columns.
+    """
+
+    name: str
+    key: tuple[str, ...]
+    dated: bool
+    names: str | None = None
+    values: str | None = None
+    columns: tuple[str, ...] = ()
+
+    @property
+    def setting(self) -> str:
+        return f"dataset.tables.{self.name}"
+
+    def with_columns_of(self, table: pd.DataFrame, *, taken: Sequence[str]) -> Self:
+        """`taken` are the names that a wide table may not bring, because the visits have them."""
+        if self.names is None:
+            return replace(self, columns=tuple(name for name in table.columns if name not in taken))
+        require_columns([self.names], table.columns, setting=f"{self.setting}.names")
+        return replace(self, columns=tuple(sorted(as_labels(table[self.names].drop_duplicates()).dropna().unique())))
+
+    def wide(self, table: pd.DataFrame, *, time: str, dates: bool) -> pd.DataFrame:
+        """One row for each key, which is the index. Repeated measurements in a long table are averaged."""
+        keys = keys_of(table, self.key, time=time, dates=dates, where=self.setting)
+        codes = keys.groupby(list(self.key), sort=False).ngroup().to_numpy()
+        index = pd.MultiIndex.from_frame(keys.iloc[np.unique(codes, return_index=True)[1]])
+        if self.names is None:
+            require_columns(self.columns, table.columns, setting=self.setting)
+            if len(index) < len(table):
+                repeated = tuple(keys[keys.duplicated()].iloc[0])
+                raise UserError(
+                    f"{self.setting}: several rows have {some(self.key)} = {some(repeated)}. Keep one, or for a "
+                    f"long table set {self.setting}.names and .values."
+                )
+            return table[list(self.columns)].set_axis(index)
+        require_columns([self.names, str(self.values)], table.columns, setting=self.setting)
+        column = pd.Index(self.columns, dtype="str").get_indexer(as_labels(table[self.names]))
+        if len(table) and self.columns and column.max() < 0:
+            raise UserError(
+                f"{self.setting}: '{self.names}' has none of the names seen in training: {some(self.columns)}."
+            )
+        values = as_numbers(table[self.values]).to_numpy(dtype=float, na_value=np.nan)
+        usable = (column >= 0) & np.isfinite(values)
+        cells, shape = (codes * len(self.columns) + column)[usable], (len(index), len(self.columns))
+        totals, counts = (np.bincount(cells, each, shape[0] * shape[1]) for each in (values[usable], None))
+        means = totals / np.where(counts, counts, np.nan)
+        return pd.DataFrame(means.reshape(shape), index=index, columns=list(self.columns))
