@@ -139,26 +139,27 @@ def corrected_t_test(first: list[Scored], second: list[Scored], setting: Setting
     return float(2 * stdtr(len(gaps) - 1, -abs(np.mean(gaps)) / np.sqrt(variance))) if variance else 1.0
 
 
-def rates(setting: Setting, *, weakened: float, draws: int) -> list[str]:
-    """The share of draws that each test calls different."""
-    rng = np.random.default_rng([SETTINGS.index(setting), int(100 * weakened)])
+def rates(setting: Setting, *, weakened: float, draws: int) -> list[float]:
+    """The share of draws that our test, and the t-test, call different."""
+    rng = np.random.default_rng([*str(setting).encode(), int(100 * weakened)])
     p_values = []
     for _ in range(draws):
         first, second = simulate(setting, weakened, rng)
         inflation = max(np.mean([training_inflation(rows) for rows in model]) for model in (first, second))
         ours = difference_of(first, second, METRICS[setting.metric], inflation=float(inflation)).p_value
         p_values.append((np.nan if ours is None else ours, corrected_t_test(first, second, setting)))
-    return ["n/a" if np.isnan(each).all() else f"{np.mean(each < 0.05):.1%}" for each in np.transpose(p_values)]
+    return [np.nan if np.isnan(each).all() else float(np.mean(each < 0.05)) for each in np.transpose(p_values)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--draws", type=int, default=400, help="for each setting; a quarter as many with a gap")
+    parser.add_argument("--draws", type=int, default=800, help="for each setting; a quarter as many with a gap")
     draws = parser.parse_args().draws
     print("| Simulated setting | False alarms | (t-test) | Real gap found | (t-test) |\n|---|--:|--:|--:|--:|")
     for setting in SETTINGS:
-        found = rates(setting, weakened=0.6, draws=draws // 4) if setting.signal else ["", ""]
-        print("|", " | ".join([str(setting), *rates(setting, weakened=0, draws=draws), *found]), "|", flush=True)
+        found = rates(setting, weakened=0.6, draws=draws // 4) if setting.signal else [np.nan] * 2
+        cells = ("" if np.isnan(each) else f"{each:.1%}" for each in (*rates(setting, weakened=0, draws=draws), *found))
+        print("|", " | ".join([str(setting), *cells]), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -48,8 +48,8 @@ def _no_better_than_baseline(result: Result) -> Iterator[Finding]:
     verdict = "no better than" if gain.value <= 0 else "not clearly better than"
     yield Finding(
         "no_better_than_baseline",
-        f"The model is {verdict} the baseline ({metric.label} {own:.4g} against {baseline:.4g}). Do not report "
-        "it as predictive. Try a simpler model (model=linear), more informative columns or more rows.",
+        f"The model is {verdict} the baseline ({metric.label} {own:.4g} against {baseline:.4g}). These data "
+        "do not show that it predicts. Add rows or more informative columns, or try another model.",
     )
 
 
@@ -57,7 +57,7 @@ def _too_few(result: Result) -> Iterator[Finding]:
     data, table = result.data, result.evaluation.table
     what = "subjects" if data.roles.group else "rows"
     if not data.task.classifies:
-        if (count := len(np.unique(data.units[~data.train_only]))) < _FEW:
+        if (count := len(pd.unique(data.units[~data.train_only]))) < _FEW:
             message = f"There are only {count} independent {what}, so the score is unstable. "
             yield Finding("few_rows", message + "Quote it with its interval, keep the model simple, and add data.")
         return

@@ -83,8 +83,8 @@ class _Measure:
         """The strength that the best of so many useless columns seldom reaches."""
         z = float(-ndtri(0.005 / columns))
         if self.kind == "binary":
-            return z * float(np.sqrt(sum(1 / len(np.unique(units[self.codes == code])) for code in (0, 1)) / 3))
-        return z**2 / len(np.unique(units))
+            return z * float(np.sqrt(sum(1 / len(pd.unique(units[self.codes == code])) for code in (0, 1)) / 3))
+        return z**2 / len(pd.unique(units))
 
 
 def _standing_out(strengths: pd.Series, *, chance: float) -> pd.Series:

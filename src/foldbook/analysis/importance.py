@@ -18,7 +18,7 @@ from foldbook.splits import Fold, Folds
 from foldbook.training.heads import Predictions
 from foldbook.training.predictor import Predictor
 
-_MOST_COLUMNS = 50
+_MOST_COLUMNS, _COLUMNS_OF_MANY = 50, 20
 _FOLDS, _SMALL_FOLDS, _UNITS_TO_SHUFFLE = 5, 40, 8
 # The rows to predict in all folds together. They grow with the table, as fitting does.
 _LEAST_ROWS, _MOST_ROWS, _ROWS_OF_TEXT = 9_000, 100_000, 2_500
@@ -48,7 +48,7 @@ class Shuffler:
         """`data` has its derived columns."""
         rng = np.random.default_rng(seed)
         first = [fold for fold in folds if fold.repeat == 0]
-        small = len(np.unique(data.units[first[-1].test])) < _UNITS_TO_SHUFFLE
+        small = len(pd.unique(data.units[first[-1].test])) < _UNITS_TO_SHUFFLE
         pool = first if len(first) > 1 else list(folds)
         chosen = [pool[each] for each in rng.permutation(len(pool))[: _SMALL_FOLDS if small else _FOLDS]]
         costly = data.roles.of_kind("text") or data.roles.of_kind("smiles")
@@ -72,12 +72,13 @@ class Shuffler:
         if len(columns) < 2:
             return None
         rng = np.random.default_rng([self.seed, fold.repeat, fold.number])
+        count = len(columns) if len(columns) <= _MOST_COLUMNS else _COLUMNS_OF_MANY
         budget = min(self.rows, _CELLS // len(self.chosen) // held.frame.shape[1])
-        each = int(np.clip(budget // (1 + min(len(columns), _MOST_COLUMNS)), 1, _MOST_SHUFFLES * len(held)))
+        each = int(np.clip(budget // (1 + count), 1, _MOST_SHUFFLES * len(held)))
         drawn = held.take(np.resize(balanced_sample(held, each, rng), each))
-        if len(columns) > _MOST_COLUMNS:
+        if count < len(columns):
             weights = _following_predictions(predictor, held, columns) if used is None or used.isna().any() else used
-            columns = list(weights[columns].nlargest(_MOST_COLUMNS).index)
+            columns = list(weights[columns].nlargest(count).index)
 
         # One table, and so one prediction: the rows as they are, then a copy for each shuffled column.
         stacked = drawn.frame.iloc[np.tile(np.arange(each), 1 + len(columns))]

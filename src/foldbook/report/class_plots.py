@@ -86,9 +86,9 @@ def roc_plot(curves: dict[str, tuple[Mask, Floats]], clusters: Ints | None, whic
 def _band(is_case: Mask, risk: Floats, clusters: Ints) -> pd.DataFrame | None:
     """A large table lends the width of a sample's band, narrowed by the root of the sample's share."""
     at = 1 - np.linspace(0, 1, 51) ** 2
-    grouped = len(np.unique(clusters)) < len(clusters)
+    grouped = len(pd.unique(clusters)) < len(clusters)
     share = min(
-        1.0, max(_ROWS_TO_RESAMPLE / len(risk), 200 / min(len(np.unique(clusters[own])) for own in (is_case, ~is_case)))
+        1.0, max(_ROWS_TO_RESAMPLE / len(risk), 200 / min(len(pd.unique(clusters[own])) for own in (is_case, ~is_case)))
     )
     kept = (np.random.default_rng(0).random(clusters.max() + 1) < share)[clusters]
     try:
@@ -118,7 +118,7 @@ def precision_plot(curves: dict[str, tuple[Mask, Floats]], which: str) -> Plot:
         parts.append(points.assign(curve=name))
     _unit_square(axes)
     if len(curves) > 1:
-        add_legend(axes, "lower left")
+        add_legend(axes)
     caption = which or "The dotted line is the share of positives, which guessing would give."
     return Plot("Precision and recall", figure, pd.concat(parts, ignore_index=True), caption)
 

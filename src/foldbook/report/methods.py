@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from foldbook.analysis.result import Result
 from foldbook.core.errors import some
@@ -35,7 +35,7 @@ _SPLITS = {
     "scaffold": "{k}-fold cross-validation by molecular scaffold",
     "forward": "{k}-fold forward validation",
     "holdout": "a holdout of {held:,} rows",
-    "leave_one_out": "leave-one-out cross-validation ({k:,} folds)",
+    "leave_one_out": "leave-one-out cross-validation in {k:,} folds",
     "given": "cross-validation on {k:,} predefined folds",
 }
 
@@ -135,7 +135,7 @@ def _validation(result: Result) -> Iterator[str]:
     scheme = folds.scheme
     how = _SPLITS[scheme.kind].format(k=len(folds) // scheme.repeats, held=len(folds.folds[0].test))
     how += f", repeated {scheme.repeats} times" if scheme.repeats > 1 else ""
-    shared = len(np.unique(data.units)) < len(data)
+    shared = len(pd.unique(data.units)) < len(data)
     if data.forward:
         how += f", always training on earlier values of '{data.roles.time}'"
     elif any(finding.code == "units_split" for finding in data.findings):

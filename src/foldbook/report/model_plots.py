@@ -31,13 +31,15 @@ def coefficient_plot(coefficients: pd.DataFrame, *, title: str = "Coefficients",
     return _signed(title, shown, largest.head(1000), caption)
 
 
-def word_plot(coefficients: pd.DataFrame, *, title: str = "Most positive and negative words") -> Plot:
+def word_plot(
+    coefficients: pd.DataFrame, *, title: str = "Most positive and negative words", caption: str = ""
+) -> Plot:
     """Of one output. Terms in brackets are pieces of words, which mean little to a reader."""
     terms = coefficients[coefficients["kind"] == "term"]
     words = terms[~terms["term"].astype(str).str.startswith("[")].sort_values("estimate", ascending=False)
     shown = pd.concat([words[words["estimate"] > 0].head(12), words[words["estimate"] < 0].tail(12)])
     data = pd.concat([words.head(100), words.iloc[100:].tail(100)])
-    return _signed(title, shown, data, f"Positive words speak for '{coefficients['output'].iloc[0]}'.")
+    return _signed(title, shown, data, f"Positive words raise '{coefficients['output'].iloc[0]}'. {caption}")
 
 
 def _signed(title: str, shown: pd.DataFrame, data: pd.DataFrame, caption: str) -> Plot:

@@ -8,6 +8,7 @@ import pandas as pd
 from foldbook.analysis import risks
 from foldbook.analysis.fitted import coefficient_note
 from foldbook.analysis.result import Result
+from foldbook.analysis.words import word_weights
 from foldbook.metrics import METRICS, Score
 from foldbook.report.methods import methods
 from foldbook.report.model_plots import coefficient_plot, importance_plot, learning_curve_plot, word_plot
@@ -123,6 +124,12 @@ def _model(result: Result) -> Iterator[Block]:
     if result.importance is not None:
         yield importance_plot(result.importance, loss="Rise in Brier score" if data.task.classifies else "Fall in R²")
     columns = result.feature_columns
+    if table is None and (texts := [name for name in columns if data.roles.features[name] == "text"]):
+        words = word_weights(data, texts, result.evaluation)
+        for title, rows in _outputs(words, "Most positive and negative words"):
+            yield word_plot(rows, title=title, caption="From a linear summary of the held-out predictions.")
+    elif table is None and result.importance is None and len(columns) == 1:
+        yield Note(f"The model reads one column, '{columns[0]}', so there are no columns to rank.")
     if (
         not data.task.classifies
         and len(data.task.targets) == len(columns) == 1

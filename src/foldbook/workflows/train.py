@@ -40,7 +40,7 @@ def run_plan(plan: Plan) -> StoredRun:
         show_plan(plan.name, plan.data, plan.folds)
     with ended_on_error(start_run(plan)) as run:
         fit = fit_plan(plan, run, inspector(plan))
-        result = _result(plan, fit, report)
+        result = checked_result(plan, fit, report)
         show_result(result, notes=fit.notes)
         folder = save_result(result, fit, run, threshold=report.threshold)
     say(f"Run {run.id} is in {folder}")
@@ -52,7 +52,7 @@ def inspector(plan: Plan) -> Shuffler:
     return Shuffler.of(plan.prepared, plan.folds, seed=plan.config["seed"])
 
 
-def _result(plan: Plan, fit: Fit, report: ReportSettings) -> Result:
+def checked_result(plan: Plan, fit: Fit, report: ReportSettings) -> Result:
     if METRICS[plan.config["metric"]].needs_std and "std" not in fit.outcome.evaluation.table:
         raise UserError(f"metric={plan.config['metric']} needs a model with error bars, such as model=gp.")
     baseline = cross_validate(plan.baseline, plan.data, plan.folds, jobs=1)

@@ -1,0 +1,38 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from foldbook.config.composing import compose
+from foldbook.data.building import build_dataset
+from foldbook.report.settings import ReportSettings
+from foldbook.training.cross_validation import validate_and_fit
+from foldbook.workflows.fit import Fit
+from foldbook.workflows.planning import plan_run
+from foldbook.workflows.train import checked_result, inspector
+
+
+@pytest.fixture(scope="session")
+def result_of():
+    """A checked result with nothing tracked. The model is a quick linear one unless the settings name another."""
+
+    def run(frame, *settings, **roles):
+        quick = [] if any(each.startswith("model") for each in settings) else ["model=linear", "model.penalty=1"]
+        data = None if frame is None else build_dataset(frame, **{"target": "y"} | roles)
+        plan = plan_run(compose([*quick, *settings]), data)
+        outcome = validate_and_fit(plan.recipe, plan.prepared, plan.folds, jobs=1, inspect=inspector(plan))
+        return checked_result(plan, Fit(outcome), ReportSettings(**plan.config["report"]))
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def simulated():
+    """Columns x0, x1, ..., of which the first three bear on `y`, the earlier the more."""
+
+    def make(rows=300, columns=6, *, cut=None, seed=0):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame(rng.normal(size=(rows, columns))).add_prefix("x")
+        y = frame["x0"] + 0.7 * frame["x1"] + 0.5 * frame["x2"] + rng.normal(size=rows)
+        return frame.assign(y=y if cut is None else (y > cut).astype(int))
+
+    return make
