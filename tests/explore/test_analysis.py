@@ -46,6 +46,13 @@ def test_repeated_visits_make_no_false_discoveries():
     assert (naive["spearman_q"] < 0.05).sum() > 50
 
 
+def test_series_that_merely_drift_make_few_discoveries():
+    frame = noise(1000, 201).ewm(alpha=0.05).mean()[200:].assign(day=pd.date_range("2020-01-01", periods=800))
+    honest, naive = (explored(frame, "x0", time=time).correlations["pearson_q"] for time in (None, "none"))
+    assert (honest < 0.05).sum() <= 2
+    assert (naive < 0.05).sum() > 80
+
+
 def test_a_panel_is_a_family_of_its_own():
     found = explored(noise(50, 30), "x0", panel=["x1", "x2", "absent"])
     assert set(found.panel["column"]) == {"x1", "x2"}

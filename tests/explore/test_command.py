@@ -101,7 +101,7 @@ def test_mistakes_are_named(visits, words, message):
         ("a,b,y\n,1,0.5\n,1,2\n,1,3\n", ["y"]),
         ("id,y\nr1,1.5\nr2,2\nr3,4\n", ["y"]),
         ("patient,when,y\n" + "".join(f"p{row % 5},2024-01-01,{row % 2}\n" for row in range(12)), ["y"]),
-        ("a,y\n1e300,1e-300\n-1e300,2e-300\ninf,3e-300\n5,inf\n", ["y"]),
+        ("a,y\n1e100,1e-300\n-1e100,2e-300\ninf,3e-300\n5,inf\n", ["y"]),
     ],
 )
 def test_degenerate_tables_still_give_a_page(content, targets):

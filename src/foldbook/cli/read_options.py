@@ -25,4 +25,5 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
 
 def read_options(arguments: argparse.Namespace) -> ReadOptions:
     given = {field.name: getattr(arguments, field.name) for field in fields(ReadOptions)}
-    return ReadOptions(**given | {"header": _ANSWERS.get(arguments.header)})
+    given["header"] = _ANSWERS.get(arguments.header)
+    return ReadOptions(**given)

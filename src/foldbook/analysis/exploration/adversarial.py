@@ -1,6 +1,6 @@
 """Adversarial validation: can a classifier tell which of two tables a row is from?"""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -96,7 +96,7 @@ def contrast(view: View, other: pd.DataFrame, other_name: str) -> Contrast:
 
 
 def _typed_like(second: pd.DataFrame, first: pd.DataFrame) -> pd.DataFrame:
-    parsers = {"i": as_numbers, "f": as_numbers, "M": as_dates}
+    parsers: dict[str, Callable[[pd.Series], pd.Series]] = {"i": as_numbers, "f": as_numbers, "M": as_dates}
     differing = (name for name, dtype in first.dtypes.items() if dtype.kind in parsers and dtype != second[name].dtype)
     try:
         return second.assign(**{name: parsers[first[name].dtype.kind](second[name]) for name in differing})

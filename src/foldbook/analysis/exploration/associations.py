@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from foldbook.analysis.exploration.lines import correlation, false_discovery_rates
+from foldbook.analysis.exploration.lines import STRETCHES, correlation, false_discovery_rates, stretches
 from foldbook.analysis.exploration.view import MOST_LEVELS, View, commonest_levels, indicator, numbers_of
 from foldbook.core.arrays import Floats, Ints
+from foldbook.core.task import Task
+from foldbook.data.ordering import follows
 
 _MOST_CELLS = 15_000_000
 _LEAST_ROWS = 20_000
@@ -20,11 +22,12 @@ def correlate(view: View, names: Sequence[str]) -> pd.DataFrame:
     """One row for each target and column, on the rows that have both, the strongest evidence first.
 
     A category enters as one indicator for each common value, with its own name in `source`. The q-values
-    control the false discovery rate over the whole table. `attrs["rows"]` is the size of the sample, if any.
+    control the false discovery rate over the whole table. `attrs` has the `rows` of the sample, if one was
+    drawn, and the `units` that the tests take as independent.
     """
     pairs = len(names) * view.outcomes.shape[1]
     rows = view.sample(max(_LEAST_ROWS, _MOST_CELLS // max(pairs, 1)))
-    clusters = None if view.subjects is None else view.subjects[rows]
+    units, clusters = _independent_units(view, rows)
     outcomes = {target: _Ranked(values.to_numpy()[rows]) for target, values in view.outcomes.items()}
     found = []
     for source in names if pairs else ():
@@ -32,9 +35,9 @@ def correlate(view: View, names: Sequence[str]) -> pd.DataFrame:
             x = _Ranked(values)
             for target, y in outcomes.items():
                 both = np.flatnonzero(x.present & y.present)
-                units = None if clusters is None else clusters[both]
-                pearson = correlation(x.values[both], y.values[both], units)
-                spearman = correlation(x.ranks(both), y.ranks(both), units)
+                own = None if clusters is None else clusters[both]
+                pearson = correlation(x.values[both], y.values[both], own)
+                spearman = correlation(x.ranks(both), y.ranks(both), own)
                 found.append((target, name, source, len(both), *pearson, *spearman))
     table = pd.DataFrame(found, columns=_COLUMNS).dropna(subset="pearson")
     for method in ("pearson", "spearman"):
@@ -42,7 +45,7 @@ def correlate(view: View, names: Sequence[str]) -> pd.DataFrame:
     # Or a perfect correlation among three rows would lead the table.
     strength = table["spearman"].abs() - 2 / np.sqrt(table["rows"].to_numpy(dtype=float))
     table = table.loc[strength.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)
-    table.attrs["rows"] = len(rows) if len(rows) < len(view.frame) else None
+    table.attrs = {"rows": len(rows) if len(rows) < len(view.frame) else None, "units": units}
     return table
 
 
@@ -55,6 +58,17 @@ def correlation_matrix(view: View, names: Sequence[str]) -> pd.DataFrame:
         both = np.flatnonzero(columns[i].present & columns[j].present)
         matrix[i, j] = matrix[j, i] = correlation(columns[i].ranks(both), columns[j].ranks(both), None)[0]
     return pd.DataFrame(matrix, index=list(names), columns=list(names))
+
+
+def _independent_units(view: View, rows: Ints) -> tuple[str, Ints | None]:
+    if view.subjects is not None:
+        return f"the subjects in '{view.group}'", view.subjects[rows]
+    if view.time and view.targets:
+        # Any two series that drift would otherwise seem related.
+        times = numbers_of(view.frame[view.time].iloc[rows])
+        if follows(pd.Series(times), view.outcomes.to_numpy()[rows], Task("regression", tuple(view.outcomes))):
+            return f"{STRETCHES} stretches of '{view.time}'", stretches(times)
+    return "the rows", None
 
 
 def _as_numbers(view: View, name: str, rows: Ints) -> Iterator[tuple[str, Floats]]:

@@ -11,6 +11,7 @@ from foldbook.analysis.exploration.view import View
 from foldbook.core.arrays import Ints
 
 Keys = NDArray[np.uint64]
+_ODD = np.uint64(1_000_003)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,30 +30,23 @@ class Copies:
     columns: list[list[str]]
 
 
-def column_keys(column: pd.Series) -> Keys:
-    """A hash of each value, alike for 3 and 3.0."""
+def _keys(column: pd.Series) -> Keys:
+    """A key for each value, alike for 3 and 3.0."""
     if pd.api.types.is_numeric_dtype(column):
         values = column.to_numpy(dtype=float, na_value=np.nan)
-        return np.asarray(pd.util.hash_array(np.where(np.isnan(values), np.nan, values + 0.0)))
-    return np.asarray(pd.util.hash_array(pd.factorize(column)[0] + 2))
-
-
-def row_keys(frame: pd.DataFrame) -> Keys:
-    keys = np.zeros(len(frame), dtype=np.uint64)
-    for _, column in frame.items():
-        keys = _mixed(keys, column_keys(column))
-    return keys
+        return np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64)
+    return np.asarray(pd.factorize(column)[0] + 1, dtype=np.uint64)
 
 
 def _mixed(keys: Keys, more: Keys) -> Keys:
-    return np.asarray(pd.util.hash_array(keys) + more)
+    return np.asarray(pd.util.hash_array(keys * _ODD + more))
 
 
 def find_copies(view: View) -> Copies:
     parts = {role: np.zeros(len(view.frame), dtype=np.uint64) for role in ("", "target", "row id")}
     alike = defaultdict(list)
     for name, column in view.frame.items():
-        keys, role = column_keys(column), view.role(name)
+        keys, role = _keys(column), view.role(name)
         role = role if role in parts else ""
         parts[role] = _mixed(parts[role], keys)
         if (keys != keys[0]).any():

@@ -12,6 +12,7 @@ from scipy.special import stdtr, stdtrit
 
 from foldbook.core.arrays import Floats, Ints
 
+STRETCHES = 10
 _LEAST_CLUSTERS = 5
 _NEARLY_ONE = 1 - 1e-15
 
@@ -38,6 +39,11 @@ def slope(x: Floats, y: Floats, clusters: Ints) -> Estimate:
     if len(x) < 3 or np.ptp(x) == 0:
         return Estimate()
     return _jackknife(x - x.mean(), y - y.mean(), clusters, lambda xx, xy, yy: xy / xx)
+
+
+def stretches(times: Floats) -> Ints:
+    """Clusters of neighbours in time, which resemble each other."""
+    return np.searchsorted(np.nanquantile(times, np.arange(1, STRETCHES) / STRETCHES), times)
 
 
 def false_discovery_rates(p: Floats) -> Floats:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from foldbook.analysis.exploration.copies import row_keys
 from foldbook.analysis.exploration.view import View
 
 _COMBINATIONS = 12
@@ -34,7 +33,12 @@ def find_missing(view: View) -> Missing:
     by_column = gaps.sum().sort_values(ascending=False, kind="stable").loc[lambda counts: counts > 0]
     gaps = gaps[by_column.index]
     cells = gaps.to_numpy(dtype=bool)
-    _, firsts, counts = np.unique(row_keys(gaps), return_index=True, return_counts=True)
+    # A sum of random weights tells the combinations apart.
+    weights = np.random.default_rng(0).integers(2**63, size=len(by_column), dtype=np.uint64)
+    keys = np.zeros(len(cells), dtype=np.uint64)
+    for gap, weight in zip(cells.T, weights, strict=True):
+        keys += gap * weight
+    _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
     commonest = np.lexsort((firsts, -counts))[:_COMBINATIONS]
     combinations = [(tuple(gaps.columns[cells[firsts[each]]]), int(counts[each])) for each in commonest]
     return Missing(by_column, pd.Series(cells.sum(axis=1)).value_counts().sort_index(), combinations, len(counts))

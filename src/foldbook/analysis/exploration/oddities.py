@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from foldbook.analysis.exploration.copies import Copies
 from foldbook.analysis.exploration.profiles import Profile
@@ -20,7 +20,7 @@ def find_oddities(
 ) -> Iterator[Finding]:
     rows = len(view.frame)
     own = {name: found for name, found in profiles.items() if name != view.total}
-    checks = {
+    checks: dict[str, tuple[Callable[[Profile], bool], str]] = {
         "empty_columns": (lambda found: found.missing == rows, "No values in {}. Check the export."),
         "constant_columns": (
             lambda found: found.distinct == 1 and rows > 1,
@@ -30,10 +30,6 @@ def find_oddities(
             lambda found: found.infinite > 0,
             "Infinite values in {}, which are left out of the figures here. Look for a division by zero.",
         ),
-        "missing_as_number": (
-            _has_sentinel,
-            "A value such as -999 lies far from the rest of {}. If it means missing, name it with --missing.",
-        ),
     }
     for code, (applies, message) in checks.items():
         if names := [name for name, found in own.items() if applies(found)]:
@@ -41,6 +37,10 @@ def find_oddities(
     if gaps := {name: own[name].missing for name in view.targets if name in own and own[name].missing}:
         counts = ", ".join(f"'{name}' in {count:,}" for name, count in gaps.items())
         yield Finding("target_missing", f"A missing target is not scored: {counts} of {rows:,} rows.", tuple(gaps))
+    for value in _SENTINELS:
+        if names := [name for name, found in own.items() if name not in view.ids and _stands_apart(found, value)]:
+            message = f"{value} lies far from the rest of {some(names)}. If it means missing, add --missing={value}."
+            yield Finding("missing_as_number", message, tuple(names))
     for name, found in own.items():
         if found.kind == "category" and name not in view.ids and (alike := _spelt_alike(found)):
             message = f"In '{name}', {some(alike)} count as different. If they mean the same, spell them alike."
@@ -62,13 +62,12 @@ def find_oddities(
         yield Finding("repeated_visits", message, (str(view.group), str(view.time)))
 
 
-def _has_sentinel(found: Profile) -> bool:
+def _stands_apart(found: Profile, value: int) -> bool:
     lowest, first, _, third, highest = found.quantiles
     far = 10 * (third - first)
-    return found.kind == "number" and (
-        (lowest in _SENTINELS[:3] and (first == lowest or first - lowest > far) and highest >= 0)
-        or (highest in _SENTINELS[3:] and highest - third > far)
-    )
+    if value < 0:
+        return lowest == value and highest >= 0 and (first == lowest or first - lowest > far)
+    return highest == value and highest - third > far
 
 
 def _spelt_alike(found: Profile) -> list[str]:

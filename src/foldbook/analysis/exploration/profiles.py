@@ -8,6 +8,7 @@ import pandas as pd
 from foldbook.analysis.exploration.view import numbers_of
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import ColumnKind
+from foldbook.data.labels import spell
 
 _BINS = 24
 _LEVELS_KEPT = 200
@@ -47,7 +48,8 @@ def profile(column: pd.Series, kind: ColumnKind) -> Profile:
     missing = len(column) - int(column.count())
     if kind not in ("number", "date"):
         counts = column.value_counts(sort=False)
-        levels = {str(level).removesuffix(".0"): int(count) for level, count in counts.nlargest(_LEVELS_KEPT).items()}
+        name = spell if pd.api.types.is_float_dtype(column) else str
+        levels = {str(name(level)): int(count) for level, count in counts.nlargest(_LEVELS_KEPT).items()}
         lengths = None
         if kind != "category" and len(counts):
             lengths = histogram(np.sort(column.dropna().astype("str").str.len().to_numpy(dtype=float)))

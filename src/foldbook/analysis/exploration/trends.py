@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from foldbook.analysis.exploration.lines import slope
+from foldbook.analysis.exploration.lines import slope, stretches
 from foldbook.analysis.exploration.view import View, commonest_levels, numbers_of
 from foldbook.core.arrays import Floats, Ints
 
@@ -14,7 +14,6 @@ ALL = "all rows"
 _MOST_LEVELS = 12
 _MOST_TIMES = 40
 _PERIODS = 24
-_STRETCHES = 10
 _DAYS_A_YEAR = 365.25
 
 
@@ -56,9 +55,10 @@ def find_trends(view: View, by: str | None) -> Trends:
                 by_level.append(means.assign(**names, **spread))
             if len(rows := rows[~np.isnan(times[rows])]):
                 over_time.append(_means(y, periods, view.subjects, rows).assign(**names))
-                line = slope(times[rows] / length, y[rows], _independent_parts(view, times, rows))
+                parts = stretches(times[rows]) if view.subjects is None else view.subjects[rows]
+                line = slope(times[rows] / length, y[rows], parts)
                 slopes.append(names | {"rows": len(rows)} | line._asdict())
-    tables = (pd.concat(parts, ignore_index=True) if parts else pd.DataFrame() for parts in (by_level, over_time))
+    tables = (pd.concat(each, ignore_index=True) if each else pd.DataFrame() for each in (by_level, over_time))
     return Trends(by if levels else None, next(tables), next(tables), pd.DataFrame(slopes), unit, length)
 
 
@@ -89,13 +89,6 @@ def _levels(view: View, by: str) -> dict[str, Ints]:
         masks = {level: labels == level for level in common} | {"(others)": labels.notna() & ~labels.isin(common)}
     masks["(missing)"] = column.isna()
     return {level: np.flatnonzero(mask) for level, mask in masks.items() if mask.any()}
-
-
-def _independent_parts(view: View, times: Floats, rows: Ints) -> Ints:
-    """Subjects, or else stretches of time, since neighbours in time resemble each other."""
-    if view.subjects is not None:
-        return view.subjects[rows]
-    return np.searchsorted(np.quantile(times[rows], np.arange(1, _STRETCHES) / _STRETCHES), times[rows])
 
 
 def _means(y: Floats, periods: Floats, subjects: Ints | None, rows: Ints) -> pd.DataFrame:

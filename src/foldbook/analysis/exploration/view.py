@@ -14,6 +14,7 @@ from foldbook.core.dataset import ColumnKind, Dataset, Roles
 from foldbook.core.errors import UserError, did_you_mean, require_columns, some
 from foldbook.core.findings import Finding
 from foldbook.core.settings import require_whole
+from foldbook.core.task import Label
 from foldbook.data.cells import as_dates
 from foldbook.data.kinds import kinds_of
 from foldbook.data.labels import as_labels
@@ -150,7 +151,7 @@ def view_dataset(data: Dataset, question: Question) -> View:
     roles, _ = assign_roles(frame, replace(declared, drop=[*question.drop, *unused], keep=kept))
     tasks = dict.fromkeys(data.task.targets, (data.task.kind, data.task.positive))
     view = _view(data.name, frame, roles, question, tasks=tasks, tables=tables)
-    return replace(view, sampled=sampled, simulated=data.simulated).with_messages(notes=notes)
+    return replace(view, sampled=sampled, simulated=data.simulated).with_messages(notes=notes, findings=data.findings)
 
 
 def _check(question: Question, frame: pd.DataFrame) -> None:
@@ -178,7 +179,7 @@ def _view(
     roles: Roles,
     question: Question,
     *,
-    tasks: Mapping[str, tuple[str, object]],
+    tasks: Mapping[str, tuple[str, Label | None]],
     tables: Mapping[str, Sequence[str]] | None = None,
 ) -> View:
     frame = frame.drop(columns=list(question.drop))
@@ -232,17 +233,20 @@ def _likely_time(frame: pd.DataFrame, roles: Roles) -> str | None:
     return next((name for name in named if frame.groupby(roles.group)[name].nunique().max() > 1), None)
 
 
-def _outcomes(frame: pd.DataFrame, targets: Sequence[str], tasks: Mapping[str, tuple[str, object]]) -> pd.DataFrame:
+def _outcomes(
+    frame: pd.DataFrame, targets: Sequence[str], tasks: Mapping[str, tuple[str, Label | None]]
+) -> pd.DataFrame:
     outcomes = {}
     for name in targets:
-        several = len(targets) > 1 and pd.api.types.is_numeric_dtype(frame[name])
-        kind, positive = tasks.get(name, ("regression" if several else None, None))
+        # A rating from 1 to 5 may be modelled as classes, but its order is what correlates.
+        ordered = pd.api.types.is_numeric_dtype(frame[name]) and frame[name].nunique() > 2
+        kind, positive = tasks.get(name, ("regression" if ordered else None, None))
         read = read_targets(frame[[name]], kind=kind, positive=positive)
         values = read.values[name]
         if not read.task.classifies:
             outcomes[name] = numbers_of(values)
             continue
-        labels = [read.task.positive] if read.task.kind == "binary" else values.value_counts().index[:MOST_LEVELS]
+        labels = read.task.classes[1:] if read.task.kind == "binary" else values.value_counts().index[:MOST_LEVELS]
         outcomes |= {f"{name} = {label}": indicator(values, label) for label in sorted(labels)}
     return pd.DataFrame(outcomes, index=frame.index)
 

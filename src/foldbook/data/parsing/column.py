@@ -135,7 +135,7 @@ class TextColumn:
             if one in self._readings:
                 a, b = self._readings[one], self._readings[other]
                 if (differs := (a < b) | (a > b)).any():
-                    found.two_ways = found.two_ways or first(differs.argmax())
+                    found.two_ways = found.two_ways or first(int(differs.argmax()))
         point, comma = (self._readings[mark] for mark in DECIMALS)
         values = np.where(np.isnan(point), comma, point)
         found.levels = _levels(values)

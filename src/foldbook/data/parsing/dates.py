@@ -77,7 +77,7 @@ def _first_match(texts: pd.Series, formats: Iterable[str]) -> Moments:
 def _parse_times(times: pa.Array) -> NDArray[Any]:
     distinct = pc.replace_substring(times, " ", "").dictionary_encode()
     moments = _first_match(distinct.dictionary.to_pandas().replace("", "0:00"), _TIME_FORMATS)
-    return np.asarray(moments - moments.astype("datetime64[D]"))[distinct.indices.to_numpy()]
+    return np.take(moments - moments.astype("datetime64[D]"), np.asarray(distinct.indices))
 
 
 def _parse_zones(zones: pa.Array) -> NDArray[Any]:
@@ -86,4 +86,4 @@ def _parse_zones(zones: pa.Array) -> NDArray[Any]:
     for zone in distinct.dictionary.to_pylist():
         digits = "".join(filter(str.isdigit, zone)).ljust(4, "0")
         minutes.append((-1 if zone.startswith("-") else 1) * (60 * int(digits[:2]) + int(digits[2:])))
-    return np.array(minutes, dtype="timedelta64[m]")[distinct.indices.to_numpy()]
+    return np.take(np.array(minutes, dtype="timedelta64[m]"), np.asarray(distinct.indices))

@@ -53,6 +53,8 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, *, row_names: bool = 
     if not (sample.is_header(position) if options.header is None else options.header):
         return Layout(("",) * width, position if sample.has_title(position) else 0)
     header = [_name(cell) for cell in rows[position]]
+    if len(header) > width and header[0] == "#":  # As NumPy writes it.
+        del header[0]
     while len(header) > width and not header[-1]:
         header.pop()
     if len(header) == width - 1 and len(body := sample.body(position)) > 1:
@@ -106,10 +108,12 @@ class _Sample:
         top = full[0] if full else self.first
         if above := [at for at in self.used if at < top and self._is_wide(at) and self._only_words(at)]:
             # A header in which most names are blank or the same.
-            top = top if self.is_header(top) else above[-1]
+            top = top if self.is_header(top) and (self._words(top) or self._names(above[-1]) == 1) else above[-1]
         for position in full[1:10]:
-            after_gap = position - 1 not in self.used and not self._only_words(top)
-            under_groups = position == top + 1 and self._names(position) > self._names(top)
+            fuller = self._names(position) > self._names(top)
+            after_gap = position - 1 not in self.used and (fuller or not self._only_words(top))
+            # The row above is a row of group names, or a title with a comma and a year.
+            under_groups = position == top + 1 and self._names(position) + bool(self._values(top)) > self._names(top)
             if (after_gap or under_groups or self._is_note(top)) and self._only_words(position):
                 top = position
             elif self._values(position) == len(self.valued):
@@ -155,7 +159,15 @@ class _Sample:
             return 2 * recurs < len(row)
         if recurs:
             return False
-        return bool(self._words(position)) or (self._is_scale(row) and not any(map(self._is_scale, body[:3])))
+        if self._words(position) or self._is_whole_above_fractions(row, body):
+            return True
+        return self._is_scale(row) and not any(map(self._is_scale, body[:3]))
+
+    def _is_whole_above_fractions(self, row: Row, body: Sequence[Row]) -> bool:
+        """As the ids of samples stand above their measurements."""
+        fractions = [at for at in self.valued if all("." in other[at] for other in body[:10])]
+        names = {row[at] for at in fractions if at < len(row) and row[at].isdecimal()}
+        return len(names) == len(fractions) >= 3
 
     def _is_scale(self, row: Row) -> bool:
         """Whether names are years, wavelengths or positions: numbers that run in order."""
@@ -167,13 +179,8 @@ class _Sample:
         if not steps or not (min(steps) > 0 or max(steps) < 0):
             return False
         years = all(value.is_integer() and 1900 <= value <= 2100 for value in values)
-        return years or len(values) >= 10 or (len(steps) >= 2 and len(set(steps)) == 1 and self._odd(row))
-
-    def _odd(self, row: Row) -> bool:
-        """Whether a short run of numbers is unlike the data: whole above fractions, or counting from 0."""
-        last = self.rows[self.used[-1]]
-        fractions = all("." in last[at] and "." not in row[at] for at in self.valued[1:] if at < len(last))
-        return fractions or (len(row) > 4 and row[-1] in (str(len(row) - 1), str(len(row) - 2)))
+        positions = len(values) > 3 and values[0] == 0 and set(steps) == {1}
+        return years or positions or len(values) >= 10
 
     def _is_wide(self, position: int) -> bool:
         return self.widths[position] >= max(self.width - 1, min(self.width, 2))

@@ -63,6 +63,11 @@ def floats(values: pa.Array) -> Floats:
 
 def holds_codes(cells: pa.Array, values: Floats) -> bool:
     """Whether reading these cells as numbers would lose leading zeros, or digits of a long id."""
+    whole = np.flatnonzero(values == np.trunc(values))
+    if not len(whole):
+        return False
+    if len(whole) < len(values):
+        cells, values = cells.take(whole), values[whole]
     suspect = pc.and_(pc.starts_with(cells, "0"), pc.greater(pc.binary_length(cells), 1))
     if (long := np.abs(values) >= LARGEST_EXACT).any():
         suspect = pc.or_(suspect, pa.array(long))

@@ -16,8 +16,8 @@ _MOST_BARS, _MOST_PLOTS, _MOST_ROWS = 12, 6, 15
 def discoveries(table: pd.DataFrame) -> str:
     spearman, pearson = ((table[f"{method}_q"] < RATE).sum() for method in ("spearman", "pearson"))
     return (
-        f"Of {len(table):,} correlations with a target, {spearman:,} (Spearman) and {pearson:,} (Pearson) hold at a "
-        f"false discovery rate of {RATE:.0%}."
+        f"Correlations with a target that hold at a false discovery rate of {RATE:.0%}: {spearman:,} of {len(table):,} "
+        f"by Spearman, {pearson:,} by Pearson."
     )
 
 
@@ -33,10 +33,8 @@ def correlations_section(found: Exploration) -> Section:
     table, view = found.correlations, found.view
     blocks: list[Block] = []
     if len(table):
-        rows = (
-            f"the subjects in '{view.group}' as independent, not the rows" if view.group else "the rows as independent"
-        )
-        method = f"q is Benjamini and Hochberg's adjusted p-value over the whole table. The tests take {rows}."
+        method = "q is Benjamini and Hochberg's adjusted p-value over all of them."
+        method += f" The tests take {table.attrs['units']} as independent."
         if sampled := table.attrs["rows"]:
             method += f" The figures are from a random sample of {sampled:,} rows."
         blocks += [discoveries(table), Note(method)]
@@ -89,6 +87,6 @@ def _matrix(matrix: pd.DataFrame) -> Plot:
     for row, column in zip(*np.tril_indices(count, -1), strict=True):
         if abs(value := matrix.iat[row, column]) >= (0.5 if count > 10 else 0):
             color = "white" if abs(value) > 0.55 else "black"
-            axes.text(places[column], places[row], f"{value:.2f}", ha="center", va="center", size=7, color=color)
+            axes.text(places[column], places[row], f"{value:z.2f}", ha="center", va="center", size=7, color=color)
     caption = f"Spearman's correlation of {count} columns of numbers: blue is positive and red negative."
     return Plot("Between columns", figure, matrix.round(4).reset_index(names="", allow_duplicates=True), caption)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from foldbook.analysis.exploration import Exploration
+from foldbook.analysis.exploration.lines import STRETCHES
 from foldbook.analysis.exploration.trends import ALL
 from foldbook.report.explore.axes import as_moments, show_dates
 from foldbook.report.figures import BLUE, COLORS, GREY, ORANGE, Plot, add_legend, new_axes, row_axes
@@ -31,7 +32,7 @@ def over_time_section(found: Exploration) -> Section:
             "p": slopes["p"].map(p_value),
         }
     )
-    parts = "subjects" if view.group else "ten stretches of time"
+    parts = "subjects" if view.group else f"{STRETCHES} stretches of time"
     caption = f"The change for each {trends.unit}. The intervals take {parts} as independent, not rows."
     return Section(
         "Over time",
