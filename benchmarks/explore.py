@@ -3,19 +3,17 @@
 The peer is a pandas script that computes a part of the same figures, and draws no plot.
 """
 
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import timed
 
 from foldbook.data.writing import write_table
 
 SHAPES = ((500, 30), (2_500, 1_200), (1_000_000, 15))
-FOLDBOOK = [sys.executable, "-c", "from foldbook.cli.dispatch import main; main()", "explore"]
+FOLDBOOK = ["-c", "from foldbook.cli.dispatch import main; main()", "explore"]
 PEER = """
 import sys
 import pandas as pd
@@ -42,12 +40,6 @@ def simulated(rows: int, columns: int) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(others), pd.DataFrame(numbers).add_prefix("x")], axis=1)
 
 
-def seconds(command: list[str]) -> str:
-    start = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return f"{time.perf_counter() - start:.1f} s"
-
-
 def main() -> None:
     print("| Rows × columns | explore | with --against | pandas script, no plots | Page |")
     print("|---|" + "---:|" * 4)
@@ -56,8 +48,8 @@ def main() -> None:
         explore = [*FOLDBOOK, table, "--target", "y", "-o", str(page), "--overwrite"]
         for rows, columns in SHAPES:
             write_table(simulated(rows, columns), table)
-            commands = (explore, [*explore, "--against", table], [sys.executable, "-c", PEER, table])
-            times = " | ".join(map(seconds, commands))
+            commands = (explore, [*explore, "--against", table], ["-c", PEER, table])
+            times = " | ".join(f"{timed(*command, cwd=folder).seconds:.1f} s" for command in commands)
             print(f"| {rows:,} × {columns:,} | {times} | {page.stat().st_size / 1e6:.1f} MB |")
 
 
