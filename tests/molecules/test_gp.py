@@ -93,10 +93,12 @@ def test_blocks_sparsity_pickling_and_units_change_nothing(monkeypatch):
 def test_hyperparameters_from_a_sample_still_fit_every_row(monkeypatch):
     monkeypatch.setattr(gp, "MOST_SEARCH_ROWS", 60)
     X, y = drawn_from_a_gp(150)
-    sampled = GaussianProcess().fit(X, y)
+    sampled = GaussianProcess(mean="average").fit(X, y)
     (amplitude,) = sampled.amplitudes_.values()
-    exact = GaussianProcess(amplitude=amplitude, noise=sampled.noise_).fit(X, y)
-    np.testing.assert_allclose(sampled.predict(X), exact.predict(X))
+    exact = GaussianProcess(amplitude=amplitude, noise=sampled.noise_, mean="average").fit(X, y)
+    np.testing.assert_allclose(sampled.predict_with_std(X), exact.predict_with_std(X))
+    covariance = amplitude * tanimoto(X) + sampled.noise_ * np.eye(len(y))
+    assert (y - y.mean()) @ np.linalg.solve(covariance, y - y.mean()) == pytest.approx(len(y))
 
 
 def test_plain_tables():

@@ -82,6 +82,9 @@ class Strategy:
         return picks, worths
 
 
+DEFAULT_STRATEGY = Strategy()
+
+
 def _thompson(mean: Floats, covariance: Floats, count: int, seed: int) -> tuple[Ints, Floats]:
     """Each pick is the best that is left in its own draw from the joint posterior."""
     steadied = covariance + np.diag(1e-8 * covariance.diagonal() + 1e-10 * covariance.diagonal().max())

@@ -1,6 +1,7 @@
 """Reading SMILES: which are valid, which spell one structure, and which share a scaffold."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -26,9 +27,10 @@ def scaffold_keys(smiles: pd.Series) -> pd.Series:
 
 def smiles_problems(smiles: pd.Series) -> pd.Series:
     """Why each SMILES cannot be used, or missing where it can."""
-    invalid = structure_keys(smiles).isna()
-    reasons = [_reason(text) if bad else None for text, bad in zip(as_texts(smiles), invalid, strict=True)]
-    return pd.Series(reasons, index=smiles.index, dtype="str")
+    invalid = structure_keys(smiles).isna().to_numpy()
+    reasons = pd.Series(None, index=smiles.index, dtype="str")
+    reasons[invalid] = [_reason(text) for text in as_texts(smiles[invalid])]
+    return reasons
 
 
 def as_texts(smiles: pd.Series) -> list[str]:
@@ -54,8 +56,13 @@ def parse(text: str, *, sanitize: bool = True) -> Any:
 
 
 def _keys(smiles: pd.Series, key_of: Callable[[str], bytes], *, name: str) -> pd.Series:
-    keys = for_each(as_texts(smiles), key_of, name=name)
-    return pd.Series([key.decode() or None for key in keys], index=smiles.index, dtype="str")
+    return _recent_keys(tuple(as_texts(smiles)), key_of, name).set_axis(smiles.index)
+
+
+# A block of rows is asked for twice in a row: to find its invalid SMILES, and to tell which are measured.
+@lru_cache(maxsize=1)
+def _recent_keys(texts: tuple[str, ...], key_of: Callable[[str], bytes], name: str) -> pd.Series:
+    return pd.Series([key.decode() or None for key in for_each(texts, key_of, name=name)], dtype="str")
 
 
 def _structure_key(text: str) -> bytes:

@@ -85,8 +85,11 @@ class _Process(BaseEstimator):  # type: ignore[misc]
         )
         self._factor: Floats | None = None
         self._weights = cho_solve((self._lower(), True), y, check_finite=False)
-        self.amplitudes_ = dict(zip(self._terms.names, (self._at.amplitudes * self._variance).tolist(), strict=True))
-        self.noise_ = float(self._at.noise * self._variance)
+        # A sample has few close pairs, so it underrates the noise. All rows give the kernel's overall scale.
+        rescaled = len(some) < len(y) and self.amplitude is None and self.noise is None
+        self._scale = self._variance * (float(np.mean(y * self._weights)) if rescaled and y.any() else 1.0)
+        self.amplitudes_ = dict(zip(self._terms.names, (self._at.amplitudes * self._scale).tolist(), strict=True))
+        self.noise_ = float(self._at.noise * self._scale)
 
     def _check(self, rows: int) -> None:
         require_choice(self.mean, ("fitted", "average"), setting="model.mean")
@@ -167,7 +170,7 @@ class GaussianProcess(RegressorMixin, _Process):  # type: ignore[misc]
             whitened = self._whitened(block)
             explained.append(np.einsum("ij,ij->j", whitened, whitened))
         unexplained = self._at.amplitudes.sum() + self._at.mean_variance - np.concatenate(explained)
-        return np.concatenate(means), np.sqrt((np.maximum(unexplained, 1e-12) + self._at.noise) * self._variance)
+        return np.concatenate(means), np.sqrt((np.maximum(unexplained, 1e-12) + self._at.noise) * self._scale)
 
     def predict_covariance(self, X: Any) -> Floats:
         """Of new measurements at these rows."""
@@ -176,7 +179,7 @@ class GaussianProcess(RegressorMixin, _Process):  # type: ignore[misc]
         whitened = self._whitened(self._between(rows, self._rows))
         covariance = self._between(rows, rows) - whitened.T @ whitened
         np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), 1e-12) + self._at.noise)
-        return np.asarray(covariance * self._variance)
+        return np.asarray(covariance * self._scale)
 
     def _whitened(self, to_training: Floats) -> Floats:
         factor = self._lower()

@@ -42,7 +42,7 @@ def minmax(X: Any, Y: Any = None) -> Floats:
     """
     left, right = _as_sparse_pair(X, Y)
     if (left.data < 0).any() or (right.data < 0).any():
-        raise UserError("The MinMax kernel needs counts, but a value is negative. Use the Tanimoto kernel.")
+        raise UserError("The MinMax kernel cannot take negative values. Use tanimoto, or features=morgan_counts.")
     sums = _row_sums(left), _row_sums(right)
     levels = np.minimum(_column_maxima(left), _column_maxima(right))
     if are_counts(left) and are_counts(right) and levels.max(initial=0) <= LARGEST_UNARY_COUNT:

@@ -22,13 +22,13 @@ def replay_plot(replay: Replay) -> Plot:
 
 
 def replay_page(replay: Replay, *, name: str, simulated: bool) -> Page:
-    table = Table("By budget", _readable(replay), data=replay.table)
+    table = Table("By budget", replay_table(replay), data=replay.table)
     return Page(name, [Section("Result", [replay_plot(replay), table])], simulated=simulated)
 
 
 def show_replay(replay: Replay) -> None:
     say(f"Share of the best {replay.top:,} of {replay.pool:,} found. {_caption(replay)}")
-    table = _readable(replay)
+    table = replay_table(replay)
     show_table(list(table.columns), table.to_numpy().tolist(), left=0)
 
 
@@ -41,7 +41,7 @@ def _caption(replay: Replay) -> str:
     return f"Means of {seeds} seeds, with 95% intervals." if seeds > 1 else "One seed."
 
 
-def _readable(replay: Replay) -> pd.DataFrame:
+def replay_table(replay: Replay) -> pd.DataFrame:
     summary = replay.summary()
 
     def shares(name: str) -> list[str]:

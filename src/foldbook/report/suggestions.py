@@ -11,6 +11,7 @@ from foldbook.analysis.suggestions import EXCLUDED, MEASURED, REPEATED, Suggesti
 from foldbook.core.dataset import Roles
 from foldbook.core.errors import some
 from foldbook.data.molecules import parse
+from foldbook.metrics import METRICS
 from foldbook.report.figures import BLUE, GREY, ORANGE, Plot, add_legend, new_axes, shortened
 from foldbook.report.numbers import number, span
 from foldbook.report.page import Facts, Gallery, Page, Section, Table
@@ -18,7 +19,7 @@ from foldbook.report.terminal import say, show_table
 
 TITLE = "Candidates to measure next"
 _MOST_DRAWN, _MOST_PRINTED, _MOST_POINTS = 100, 20, 1000
-_ROUTINE_SKIPS = {MEASURED: "already measured", EXCLUDED: "excluded", REPEATED: "repeats of earlier rows"}
+_ROUTINE_SKIPS = {MEASURED: "already measured", EXCLUDED: "excluded", REPEATED: "repeated in the pool"}
 
 
 def suggestions_page(found: Suggestions, batch: pd.DataFrame, roles: Roles, run: Mapping[str, Any]) -> Page:
@@ -26,11 +27,11 @@ def suggestions_page(found: Suggestions, batch: pd.DataFrame, roles: Roles, run:
     table, score = found.table, run["metrics"][run["primary"]]
     facts: dict[str, str | tuple[str, str]] = {
         "Suggested": (f"{len(batch):,}", f"of {table['reason'].isna().sum():,} new candidates"),
-        f"The model's {run['primary']}": (number(score["value"]), "on held-out rows"),
+        f"The model's {METRICS[run['primary']].label}": (number(score["value"]), "on held-out rows"),
     }
     if found.best is not None:
         facts["Best so far"] = (number(found.best), found.goal.target)
-    structures = [_gallery(found, batch, column) for column in roles.of_kind("smiles") if column in batch]
+    structures = [_gallery(found, batch, column, _label(batch, roles)) for column in roles.of_kind("smiles")]
     plots = [_batch_plot(found), _pool_plot(found)] if "std" in table else []
     unusable = _unusable(found)[["row", "reason"]]
     sections = [
@@ -42,7 +43,7 @@ def suggestions_page(found: Suggestions, batch: pd.DataFrame, roles: Roles, run:
 
 def show_suggestions(found: Suggestions, batch: pd.DataFrame, roles: Roles, *, count: int) -> None:
     say(_aim(found))
-    names = [name for name in (*roles.ids[:1], *roles.of_kind("smiles")) if name in batch]
+    names = [*_label(batch, roles), *roles.of_kind("smiles")]
     figures = [name for name in (found.goal.column, "low", "high", "score") if name in found.table]
     rows = [
         [row["rank"], row["row"], *(shortened(row[name], 60) for name in names), *map(number, row[figures])]
@@ -64,7 +65,7 @@ def skipped_lines(found: Suggestions) -> list[str]:
     if len(unusable := _unusable(found)):
         lines.append(
             f"Without a prediction: {len(unusable):,} (rows {some(unusable['row'], most=20)}, counted from 0). "
-            f"The first is for {unusable['reason'].iloc[0]}."
+            f"The reason for the first: {unusable['reason'].iloc[0]}."
         )
     return lines
 
@@ -81,11 +82,18 @@ def _aim(found: Suggestions) -> str:
     return f"In search of the {direction} {sought}, scored by {ACQUISITIONS[str(strategy.acquisition)]}."
 
 
-def _gallery(found: Suggestions, batch: pd.DataFrame, column: str) -> Gallery:
+def _label(batch: pd.DataFrame, roles: Roles) -> list[str]:
+    """The pool's column that names each candidate, if there is one."""
+    others = (name for name in batch.columns[2:] if name not in roles.features and batch[name].dtype.kind != "f")
+    return [name for name in others if batch[name].is_unique and batch[name].notna().all()][:1]
+
+
+def _gallery(found: Suggestions, batch: pd.DataFrame, column: str, label: list[str]) -> Gallery:
     items = []
     for _, row in batch.head(_MOST_DRAWN).iterrows():
         interval = f" (95%: {span(row['low'], row['high'])})" if "low" in found.table else ""
-        lines = [f"{row['rank']}. Row {row['row']}", number(row[found.goal.column]) + interval, row[column]]
+        name = shortened(row[label[0]], 40) if label else f"Row {row['row']}"
+        lines = [f"{row['rank']}. {name}", number(row[found.goal.column]) + interval, row[column]]
         items.append((_drawing(row[column].strip()), lines))
     return Gallery(items)
 

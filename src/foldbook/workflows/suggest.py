@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from foldbook.analysis.acquisition import Strategy
+from foldbook.analysis.acquisition import DEFAULT_STRATEGY, Strategy
 from foldbook.analysis.measured import candidate_keys, load_measured
 from foldbook.analysis.suggestions import BLOCK_ROWS, Goal, Suggestions, suggest
 from foldbook.core.errors import UserError, require_columns
@@ -24,7 +24,7 @@ def suggest_from_file(
     output: Path,
     *,
     count: int = 10,
-    strategy: Strategy | None = None,
+    strategy: Strategy = DEFAULT_STRATEGY,
     target: str | None = None,
     smiles: str | None = None,
     exclude: Path | None = None,
@@ -43,21 +43,23 @@ def suggest_from_file(
     if page_path == output:
         raise UserError("-o names the table, such as next.csv. The page is written beside it.")
     goal = Goal.of(predictor.task, target)
+    # Found now, a file that is in the way costs no waiting.
+    if not force and page_path.exists() and f"<title>{TITLE}".encode() not in page_path.read_bytes():
+        raise UserError(f"{page_path} exists. Choose another name with -o, or replace it with --force.")
     measured = load_measured(run.folder, goal.target)
     pool = _read_candidates(path, schema, options, smiles)
     excluded = None
     if exclude is not None:
         excluded = candidate_keys(schema.modelling_rows(_read_candidates(exclude, schema, options, smiles), {}), schema)
     with progress(f"Scoring {len(pool):,} candidates, in blocks", -(-len(pool) // BLOCK_ROWS)) as advance:
-        settings = {"count": count, "strategy": strategy or Strategy(), "goal": goal, "excluded": excluded}
-        found = suggest(predictor, pool, measured, advance=advance, **settings)  # type: ignore[arg-type]
+        found = suggest(
+            predictor, pool, measured, count=count, strategy=strategy, goal=goal, excluded=excluded, advance=advance
+        )
     if found.batch.empty:
         raise UserError(" ".join([f"No candidate in {path} is left to suggest.", *skipped_lines(found)]))
     table = _with_pool_columns(found.table if everything else found.batch.drop(columns="reason"), pool, schema)
     if not force:
         require_replaceable(output, path, table)
-        if page_path.exists() and f"<title>{TITLE}".encode() not in page_path.read_bytes():
-            raise UserError(f"{page_path} exists. Choose another name with -o, or replace it with --force.")
     replaced = " in place of the earlier ones" if output.exists() else ""
     write_table(table, output)
     batch = table.head(len(found.batch))

@@ -1,0 +1,67 @@
+"""Regenerate results.md and the figures of the solubility study."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foldbook.config.composing import compose
+from foldbook.core.dataset import Dataset
+from foldbook.metrics import METRICS
+from foldbook.report.markdown import markdown_sections, markdown_table, score_table
+from foldbook.report.run_plots import run_plots
+from foldbook.training.cross_validation import cross_validate
+from foldbook.training.evaluation import Evaluation
+from foldbook.workflows.planning import plan_run
+from foldbook.workflows.scoring import evaluate
+
+HERE = Path(__file__).parent
+PRESETS = {"Published": "experiment=solubility_published", "Default GP": "experiment=solubility"}
+FIELD = {"ESOL": "esol", "FreeSolv": "freesolv", "Photoswitch": "photoswitch"}
+USUAL_SEEDS, FRESH_SEEDS = range(20), range(1000, 1020)
+
+
+def over_seeds(seeds: Iterable[int], *settings: str, data: Dataset | None = None) -> list[Evaluation]:
+    plans = (plan_run(compose([*settings, f"seed={seed}"]), data) for seed in seeds)
+    return [cross_validate(plan.recipe, plan.data, plan.folds, jobs=1) for plan in plans]
+
+
+def means(runs: dict[str, list[Evaluation]], metrics: list[str]) -> str:
+    """Each metric's mean ± its standard deviation over the splits."""
+    table = pd.DataFrame({"Run": list(runs)})
+    for metric in metrics:
+        values = ([each.value(metric) for each in evaluations] for evaluations in runs.values())
+        table[METRICS[metric].label] = [f"{np.mean(each):.3f} ± {np.std(each, ddof=1):.3f}" for each in values]
+    return markdown_table(table)
+
+
+def main() -> None:
+    same_split = {name: evaluate(preset) for name, preset in PRESETS.items()}
+    for stem, evaluation in zip(("published", "default"), same_split.values(), strict=True):
+        run_plots(evaluation)["Predictions by uncertainty"].save_png(HERE / f"{stem}.png", dpi=100)
+    plan = plan_run(compose([PRESETS["Published"]]))
+    fifty = plan.data.take(next(iter(plan.folds)).train)
+    five_folds = {
+        name: over_seeds(USUAL_SEEDS, preset, "cv=kfold", "cv.train_size=null", data=fifty)
+        for name, preset in PRESETS.items()
+    }
+    fresh = {name: over_seeds(FRESH_SEEDS, preset) for name, preset in PRESETS.items()}
+    field = {
+        f"{name}, {label}": over_seeds(seeds, f"dataset={dataset}", "model=gp", "cv=holdout", "cv.protocol=sklearn")
+        for name, dataset in FIELD.items()
+        for label, seeds in (("seeds 0 to 19", USUAL_SEEDS), ("fresh seeds", FRESH_SEEDS))
+    }
+    large = {"AqSolDB": evaluate("dataset=aqsoldb", "model=gp", "cv=holdout")}
+    sections = {
+        "The published split": score_table(same_split, ["r2", "rmse", "mae", "coverage"]),
+        "Five folds of the 50, in 20 shuffles": means(five_folds, ["r2", "rmse", "mae"]),
+        "20 fresh splits into 50 and 1,240": means(fresh, ["r2", "rmse", "coverage"]),
+        "Other sets, 20 splits of 80% and 20%": means(field, ["rmse", "coverage"]),
+        "9,980 compounds, one split of 80% and 20%": score_table(large, ["r2", "rmse", "coverage"]),
+    }
+    (HERE / "results.md").write_text(markdown_sections(sections), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
