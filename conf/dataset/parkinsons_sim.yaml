@@ -3,7 +3,7 @@ defaults: [parkinsons, _self_]
 _target_: foldbook.data.simulated_cohort.load_simulated_cohort
 name: parkinsons_sim
 simulation:
-  patients: 120
+  patients: 250
   proteins: 30
   peptides: 90
   protein_effect: 0  # how strongly three proteins follow severity; 0 for not at all

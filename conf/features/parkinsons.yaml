@@ -1,15 +1,10 @@
-# The month predicted, and which visits and samples the patient has had so far. No scores, no medication.
+# features=parkinsons_schedule, and one score from the latest proteins, chosen inside each fold.
+defaults: [parkinsons_schedule, _self_]
 derive:
-  timing:
-    _target_: foldbook.features.visit_schedule.Timing
-  schedule:
-    _target_: foldbook.features.visit_schedule.Schedule
-    counts: false
-    at: [3, 6]
-    period: 12
-  sampling:
-    _target_: foldbook.features.visit_schedule.Schedule
-    table: proteins
-    counts: false
-    at: [0, 6]
-columns: []
+  proteins:
+    _target_: foldbook.features.visit_measurements.Measurements
+    panel: {proteins: null}  # null for the peptides too
+encoders:
+  measurements:
+    _target_: foldbook.features.visit_selection.Signature
+    keep: 25

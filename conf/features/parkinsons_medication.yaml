@@ -1,5 +1,5 @@
-# features=parkinsons, and the latest recorded medication state, which the competition did not show.
-defaults: [parkinsons, _self_]
+# features=parkinsons_schedule, and the latest recorded medication state, which the competition did not show.
+defaults: [parkinsons_schedule, _self_]
 derive:
   medication:
     _target_: foldbook.features.visit_history.LastKnown

@@ -1,5 +1,5 @@
-# features=parkinsons, and the latest values of the panel of Shi et al. 2015.
-defaults: [parkinsons, _self_]
+# features=parkinsons_schedule, and the latest values of the panel of Shi et al. 2015.
+defaults: [parkinsons_schedule, _self_]
 derive:
   proteins:
     _target_: foldbook.features.visit_measurements.Measurements

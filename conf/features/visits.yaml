@@ -10,5 +10,5 @@ derive:
     panel: null  # {table: [name, ...]}; null for all
 encoders:
   measurements:
-    _target_: foldbook.features.visit_measurements.StrongestMeasurements
+    _target_: foldbook.features.visit_selection.StrongestMeasurements
     keep: 20  # chosen inside each fold; null for all

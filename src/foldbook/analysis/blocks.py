@@ -43,10 +43,14 @@ class BlockTest:
         return (1 + sum(loss(each) <= loss(self.real) for each in self.shuffled)) / (1 + len(self.shuffled))
 
     @property
+    def beats_shuffles(self) -> bool:
+        return self.p_value <= LEVEL
+
+    @property
     def helps(self) -> bool:
-        """A block that repeats others can beat its shuffles, which do harm, and still add nothing."""
-        loss = METRICS[self.metric].loss
-        return bool(self.p_value <= LEVEL and loss(self.real) < loss(self.without))
+        """A weak block, or one that repeats others, can beat its shuffles, which do harm, and still add nothing."""
+        loss, sure = METRICS[self.metric].loss, self.change.p_value is not None and self.change.p_value <= LEVEL
+        return self.beats_shuffles and sure and loss(self.real) < loss(self.without)
 
 
 def block_test(

@@ -36,4 +36,7 @@ def run(arguments: argparse.Namespace) -> None:
     with progress("Cross-validating", 1 + len(blocks) * (arguments.shuffles + 1)) as advance:
         table = block_table(run_block_tests(plan, blocks, shuffles=arguments.shuffles, advance=advance))
     show_table(list(table.columns), table.to_numpy().tolist())
-    say("A block helps if it beats its shuffles (p at most 0.05) and the score without it.", style="dim")
+    say(
+        "Signal: it beats its shuffles (p at most 0.05). Helps: the whole interval of the change is a gain too.",
+        style="dim",
+    )

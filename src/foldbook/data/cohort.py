@@ -206,7 +206,8 @@ def _strangers(reshape: Visits, visits: pd.DataFrame, tables: Mapping[str, pd.Da
             strangers = own.difference(known).get_level_values(0)
             if len(strangers) == len(own.unique()):
                 raise UserError(
-                    f"{side.setting}: no value of {some(key)} is among the visits ({some(strangers, most=3)}). Spell them alike."
+                    f"{side.setting}: no value of {some(key)} is among the visits ({some(strangers, most=3)}). "
+                    "Spell them alike."
                 )
             if len(strangers):
                 message = (

@@ -25,8 +25,9 @@ def measurement(table: str, name: str) -> str:
 def keys_of(rows: pd.DataFrame, names: Sequence[str], *, time: str, dates: bool, where: str) -> pd.DataFrame:
     """These columns in one spelling, so that 7, 7.0 and '7' match across files."""
     require_columns(names, rows.columns, setting=where)
-    read_time = as_dates if dates else lambda times: as_numbers(times).astype(float)
-    keys = pd.DataFrame({name: (read_time if name == time else as_labels)(rows[name]) for name in names})
+    keys = pd.DataFrame({name: rows[name] if name == time else as_labels(rows[name]) for name in names})
+    if time in keys:
+        keys[time] = as_dates(keys[time]) if dates else as_numbers(keys[time])
     for name in names:
         if len(blank := np.flatnonzero(keys[name].isna())):
             wanted = "value" if name != time else "date" if dates else "number"

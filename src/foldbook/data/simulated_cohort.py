@@ -29,7 +29,7 @@ _VISIT = ["visit_id", "visit_month", "patient_id"]
 
 
 def simulate_cohort(
-    *, patients: int = 120, proteins: int = 30, peptides: int = 90, protein_effect: float = 0, seed: int = 0
+    *, patients: int = 250, proteins: int = 30, peptides: int = 90, protein_effect: float = 0, seed: int = 0
 ) -> dict[str, pd.DataFrame]:
     """The competition's files by name. `protein_effect` is the first three proteins' slope on severity."""
     sizes = {"patients": (patients, 10), "proteins": (proteins, 8), "peptides": (peptides, 5), "seed": (seed, 0)}

@@ -99,7 +99,7 @@ class ChangeFromLast:
         if self.columns[0] not in data.frame:
             raise UserError("features.target models the change from the last value, so it needs the history block.")
         self.typical = data.frame[list(data.task.targets)].mean().to_numpy(dtype=float)
-        return data.y - self._levels(data.frame)
+        return np.asarray(data.y - self._levels(data.frame))
 
     def inverse(self, frame: pd.DataFrame, predictions: Floats) -> Floats:
         return predictions + self._levels(frame)

@@ -1,4 +1,4 @@
-"""The latest measurements of a cohort's dated tables, such as proteins, and their selection in the fold."""
+"""The latest measurements of a cohort's dated tables, such as proteins."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,18 +7,14 @@ import numpy as np
 import pandas as pd
 
 from foldbook.core.arrays import Floats
-from foldbook.core.dataset import Dataset, Roles
+from foldbook.core.dataset import Roles
 from foldbook.core.errors import UserError, require_columns
-from foldbook.core.matrix import Inputs, Matrix
-from foldbook.core.settings import require_whole
 from foldbook.core.task import Task
 from foldbook.data.side_tables import measurement
 from foldbook.data.timeline import at
 from foldbook.features.origins import Origins
-from foldbook.features.plain import NumberEncoder
-from foldbook.features.selection import strongest
 
-_LATEST = "latest "
+LATEST = "latest "
 
 
 def logged(values: Floats) -> Floats:
@@ -72,27 +68,7 @@ class Measurements:
             block = samples.groupby(events.subjects).ffill().reindex(latest)
         else:
             block = samples.reindex(np.where(age == 0, latest, -1))
-        block = block.reset_index(drop=True).add_prefix(_LATEST)
+        block = block.reset_index(drop=True).add_prefix(LATEST)
         if self.fill is not None:
             block = block.fillna(self.fill)
         return pd.concat([block, pd.Series(age, name=f"{table} time since sample")], axis=1) if self.carry else block
-
-
-class StrongestMeasurements(NumberEncoder):
-    """The `keep` columns of `Measurements` that go most with a target in the fold's training rows."""
-
-    def __init__(self, *, keep: int | None = 10) -> None:
-        if keep is not None:
-            require_whole(keep, least=1, setting="features.encoders.measurements.keep")
-        self.keep = keep
-
-    def choose(self, data: Dataset, free: Sequence[str]) -> list[str]:
-        derived = set(data.derived or ())
-        return [name for name in super().choose(data, free) if name in derived and name.startswith(_LATEST)]
-
-    def fit_transform(self, data: Dataset, columns: Sequence[str], inputs: Inputs, seed: int) -> Matrix:
-        matrix = super().fit_transform(data, columns, inputs, seed)
-        if self.keep is None or self.keep >= len(columns):
-            return matrix
-        kept = [columns[position] for position in strongest(matrix.values, data, self.keep)]
-        return super().fit_transform(data, kept, inputs, seed)

@@ -39,7 +39,7 @@ class Fitter:
         """Whether a regressor's fit will be the same for every row."""
         return not varies(self.matrix.values) or isinstance(self._build("regression", 1), Constant)
 
-    def fit(self, y: Floats) -> Any:
+    def fit(self, y: Floats | Ints) -> Any:
         """A fitted estimator. `y` is rows by outputs, or for classes one column of codes from 0."""
         X, task = self.matrix.values, self.data.task
         kind, outputs, truth = task.kind, y.shape[1], y[:, 0] if y.shape[1] == 1 else y

@@ -59,7 +59,7 @@ class Postprocess:
         # Adding 0 turns a rounded -0.0 into 0.0.
         values = np.round(values) + 0 if self.round else values.copy()
         if self.clip is not None:
-            values = np.clip(values, *self.clip)
+            values = np.clip(values, self.clip[0], self.clip[1])
         for target, value in self.constant.items():
             values[:, task.targets.index(target)] = value
         return values

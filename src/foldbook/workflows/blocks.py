@@ -76,7 +76,7 @@ def block_table(tests: dict[str, BlockTest]) -> pd.DataFrame:
             "Change (95% interval)": with_interval(test.change),
             "Shuffled (range)": f"{number(test.shuffled.mean())} ({span(test.shuffled.min(), test.shuffled.max())})",
             "p": p_value(test.p_value),
-            "Helps": "yes" if test.helps else "not shown",
+            "Verdict": "helps" if test.helps else "signal, no clear gain" if test.beats_shuffles else "no signal shown",
         }
         for name, test in tests.items()
     )
