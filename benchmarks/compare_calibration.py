@@ -90,6 +90,7 @@ SETTINGS = [
     Setting(neighbours, "auc", visits=8),
     Setting(network, shared=True),
     Setting(network, rows=2000, shared=True),
+    Setting(network, rows=2000, shared=True, folds=3),
     Setting(network, "auc", rows=1000, shared=True),
     Setting(network, rows=2000, shared=True, holdout=True),
 ]

@@ -46,4 +46,5 @@ def test_equal_models_are_seldom_called_different():
     setting, rates, network = (simulation[name] for name in ("Setting", "rates", "network"))
     for each in (setting(metric="auc", signal=0.0), setting(visits=8), setting(network, rows=2000, shared=True)):
         assert rates(each, weakened=0, draws=300)[0] <= 0.07
-    assert rates(setting(shared=True), weakened=0.6, draws=100)[0] > 0.7
+    ours, t_test = rates(setting(shared=True), weakened=0.6, draws=100)
+    assert ours > t_test > 0.3

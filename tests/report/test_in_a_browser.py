@@ -103,4 +103,3 @@ def test_the_report_works_inside_the_mlflow_ui(browser, runs, ui):
     expect(figure.locator("svg text", has_text=NAMES[0])).to_be_in_viewport()
     figure.get_by_text("Data", exact=True).click()
     expect(figure.locator("pre")).to_contain_text(NAMES[0])
-    page.screenshot(path="/tmp/report/ui.png")

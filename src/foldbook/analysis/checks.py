@@ -64,7 +64,7 @@ def _too_few(result: Result) -> Iterator[Finding]:
     scored = data.frame.index.isin(table["row"]) & ~data.train_only
     counts = pd.Series(data.units[scored]).groupby(data.y[scored, 0]).nunique()
     counts = counts.reindex(range(len(data.task.classes)), fill_value=0).sort_values(kind="stable")
-    features, least = len(result.feature_columns), int(counts.iloc[0])
+    features, least = result.feature_count, int(counts.iloc[0])
     if least < max(_FEW, min(_ENOUGH_FOR_MANY_FEATURES, _EVENTS_TO_A_FEATURE * features)):
         rare = [data.task.classes[code] for code in counts.index[counts < max(_FEW, least + 1)]]
         named = f"Class {some(rare)} has only" if len(rare) == 1 else f"Classes {some(rare)} have as few as"
@@ -116,7 +116,7 @@ def _ordered(data: Dataset) -> Iterator[Finding]:
 
 def _sorted_by_class(data: Dataset) -> bool:
     """Cases listed after controls, as many files are written."""
-    return data.task.classifies and np.count_nonzero(np.diff(data.y[:, 0])) < len(data.task.classes)
+    return data.task.classifies and int(np.count_nonzero(np.diff(data.y[:, 0]))) < len(data.task.classes)
 
 
 def _narrow_intervals(result: Result) -> Iterator[Finding]:

@@ -23,8 +23,10 @@ from foldbook.training.evaluation import Evaluation
 
 _ROUNDING = 1e-9
 _INFLATION_OF_A_HOLDOUT = 2.0
-# By simulation. The whole correction loses power, and none of it lets too many lucky fits through.
-_SHARE_OF_CORRECTION = 0.5
+# Both by simulation. Without signal, an interval's inflation leaves a test of AUCs at 5.5% false alarms; and the
+# whole correction loses power, while half of it lets too many lucky fits through with three folds.
+_POWER_OF_INFLATION = 1.25
+_SHARE_OF_CORRECTION = 0.75
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ def _with_training(
     """The whole variance, and Satterthwaite's degrees of freedom."""
     if folds < 2:
         return of_rows * _INFLATION_OF_A_HOLDOUT, freedom
-    of_rows *= inflation
+    of_rows *= inflation**_POWER_OF_INFLATION
     of_fits = max(0.0, of_folds * (1 + _SHARE_OF_CORRECTION * folds / (folds - 1)) - of_rows)
     if not of_fits:
         return of_rows, freedom

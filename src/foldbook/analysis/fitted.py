@@ -21,10 +21,11 @@ def _estimators(predictor: Predictor) -> Iterator[tuple[Any, list[str]]]:
 def _weights(estimator: Any, outputs: list[str], features: int) -> dict[str, Any]:
     """Each output's coefficients. Two classes have one set, for the second."""
     found = getattr(estimator, "coef_", None)
-    weights = np.atleast_2d(found.toarray() if found is not None and sparse.issparse(found) else found)
+    if found is None:
+        return {}
+    weights = np.atleast_2d(found.toarray() if sparse.issparse(found) else found)
     outputs = outputs[1:] if len(weights) == 1 and len(outputs) == 2 else outputs
-    fits = found is not None and weights.shape == (len(outputs), features)
-    return dict(zip(outputs, weights, strict=True)) if fits else {}
+    return dict(zip(outputs, weights, strict=True)) if weights.shape == (len(outputs), features) else {}
 
 
 def has_coefficients(predictor: Predictor) -> bool:

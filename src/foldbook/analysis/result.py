@@ -79,6 +79,11 @@ class Result:
         return paired_difference(first, second, name)
 
     @property
+    def feature_count(self) -> int:
+        """With the derived columns."""
+        return len(self.outcome.predictor.schema.roles.features)
+
+    @property
     def feature_columns(self) -> list[str]:
         """The table's columns that the model was given."""
         chosen = self.config["features"].get("columns")

@@ -35,7 +35,7 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
     "font.size": 9,
-    "axes.prop_cycle": mpl.cycler(color=COLORS),
+    "axes.prop_cycle": f"cycler(color={list(COLORS)})",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
@@ -145,11 +145,9 @@ def thinned(rows: pd.DataFrame, most: int = 400) -> pd.DataFrame:
 
 def add_legend(axes: Axes, where: str = "best") -> None:
     """Unlike Matplotlib's own, this keeps a label that starts with an underscore."""
-    artists = [*axes.lines, *axes.collections, *axes.patches, *axes.containers]
-    labels = {each: str(each.get_label()) for each in artists}
-    named = {
-        each: label for each, label in labels.items() if not re.match(r"_(child|container|nolegend_)|None$|$", label)
-    }
+    artists: list[Any] = [*axes.lines, *axes.collections, *axes.patches, *axes.containers]
+    labels = {each: str(each.get_label() or "") for each in artists}
+    named = {each: label for each, label in labels.items() if not re.match(r"_(child|container|nolegend_)|$", label)}
     legend = axes.legend(list(named), ["-"] * len(named), loc=where, frameon=False, fontsize=8)  # type: ignore[call-overload]
     for text, label in zip(legend.get_texts(), named.values(), strict=True):
         text.set_text(shortened(label, 44))

@@ -87,7 +87,7 @@ def _data(result: Result) -> Iterator[str]:
         if " left out because " in finding.message:
             yield finding.message.partition(" (rows ")[0].replace(" are left", " were left") + "."
     if derived := [name for name, step in result.config["features"].get("derive", {}).items() if step]:
-        yield f"Further features were derived: {_listed(derived)}."
+        yield f"The derived features were {_listed(derived)}."
 
 
 def _model(result: Result, *, searched: bool) -> Iterator[str]:
@@ -125,7 +125,11 @@ def _model(result: Result, *, searched: bool) -> Iterator[str]:
     if any(head.decisions for head in fitted.heads):
         yield f"Predictions were chosen to minimise the expected {METRICS[result.primary].label}."
     if changes := _settings(
-        {key: str(value) for key, value in result.config["postprocess"].items() if value and key != "minimise"}
+        {
+            key: str(value)
+            for key, value in result.config["postprocess"].items()
+            if value and key in ("round", "clip", "constant")
+        }
     ):
         yield f"Predictions were post-processed{changes}."
 

@@ -40,7 +40,7 @@ def run_page(
             *sections,
             Section("Methods", [Quote(methods(result, search=search))]),
         ],
-        subtitle=described(result.data, result.folds),
+        subtitle=described(result.data, result.folds, features=result.feature_count),
         simulated=result.data.simulated,
     )
 

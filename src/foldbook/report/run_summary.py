@@ -16,9 +16,8 @@ _ON_REQUEST = ("smape", "smape_plus1", "brier")
 _MOST_ROWS = 30
 
 
-def described(data: Dataset, folds: Folds) -> str:
+def described(data: Dataset, folds: Folds, *, features: int) -> str:
     grouped = f" by '{folds.group}'" if folds.group and not data.forward else ""
-    features = len(data.roles.features)
     return (
         f"{len(data):,} rows, {features:,} feature{'' if features == 1 else 's'}, {data.task.kind}; "
         f"cv={folds.scheme.kind}{grouped}, {len(folds):,} fold{'s' if len(folds) > 1 else ''}"
@@ -53,7 +52,7 @@ def coefficient_rows(coefficients: pd.DataFrame) -> pd.DataFrame:
 
 def show_plan(name: str, data: Dataset, folds: Folds) -> None:
     say(name + (" (simulated data)" if data.simulated else ""), style="bold")
-    say(described(data, folds))
+    say(described(data, folds, features=len(data.roles.features)))
     for note in data.notes:
         say(note, style="dim")
 

@@ -37,7 +37,7 @@ def run_plan(plan: Plan) -> StoredRun:
     require_columns(report.columns, plan.data.frame.columns, setting="report.by")
     # A folder that cannot be written should cost no training time.
     with staging(plan.config["output_dir"]):
-        show_plan(plan.name, plan.data, plan.folds)
+        show_plan(plan.name, plan.prepared, plan.folds)
     with ended_on_error(start_run(plan)) as run:
         fit = fit_plan(plan, run, inspector(plan))
         result = checked_result(plan, fit, report)
