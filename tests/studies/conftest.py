@@ -8,7 +8,7 @@ from foldbook.workflows.planning import plan_run
 
 
 @pytest.fixture
-def planned(tmp_path):
+def plan_for(tmp_path):
     """The plan for some overrides, on a frame saved as the data set's file if one is given."""
 
     def plan(*overrides, frame=None):
@@ -21,9 +21,9 @@ def planned(tmp_path):
 
 
 @pytest.fixture
-def evaluated(planned):
+def evaluated(plan_for):
     def evaluate(*overrides, frame=None):
-        plan = planned(*overrides, frame=frame)
+        plan = plan_for(*overrides, frame=frame)
         return cross_validate(plan.recipe, plan.data, plan.folds, jobs=1)
 
     return evaluate

@@ -37,8 +37,8 @@ def test_no_lag_is_newer_than_the_horizon_or_the_training_rows(horizon, seed):
 
 
 @pytest.mark.parametrize("features", ["series", "lags"])
-def test_scrambling_the_scored_year_changes_no_forecast(planned, sales, features):
-    plan = planned(*SERIES, *QUICK, f"features={features}", "cv.period=year", "cv.folds=1", frame=sales)
+def test_scrambling_the_scored_year_changes_no_forecast(plan_for, sales, features):
+    plan = plan_for(*SERIES, *QUICK, f"features={features}", "cv.period=year", "cv.folds=1", frame=sales)
     scrambled = sales.assign(sales=sales["sales"].mask(sales["day"] >= "2021", 1.0))
     first, second = (
         cross_validate(plan.recipe, data, plan.folds, jobs=1).table["prediction"]
@@ -68,20 +68,20 @@ def test_the_trend_is_undone_exactly_at_any_step(step, rows, origin):
     assert (trend.inverse(frame[rows:], np.zeros((3, 1))) > data.y.mean()).all()
 
 
-def test_the_seasonal_baseline_is_the_same_weekday_a_year_earlier(planned, sales):
+def test_the_seasonal_baseline_is_the_same_weekday_a_year_earlier(plan_for, sales):
     frame = sales.assign(visits=sales["sales"][::-1].to_numpy())
     options = ("dataset.target=[sales,visits]", "baseline=seasonal_naive", "metric=smape", "cv.period=year")
-    plan = planned("dataset=series", "cv=forward", "cv.folds=1", *options, frame=frame)
+    plan = plan_for("dataset=series", "cv=forward", "cv.folds=1", *options, frame=frame)
     table = cross_validate(plan.baseline, plan.data, plan.folds, jobs=1).table
     for target, rows in table.groupby("target"):
         earlier = rows["row"] - np.where(np.arange(365) < 364, 364, 728)
         np.testing.assert_allclose(rows["prediction"], frame[target][earlier])
 
 
-def test_a_saved_model_forecasts_from_dates_alone_in_either_form(planned, sales):
+def test_a_saved_model_forecasts_from_dates_alone_in_either_form(plan_for, sales):
     days = sales.pop("day").dt
     frame = sales.assign(year=days.year, month=days.month, day=days.day)
-    plan = planned(*SERIES, *QUICK, "features.derive.holidays.country=JP", frame=frame)
+    plan = plan_for(*SERIES, *QUICK, "features.derive.holidays.country=JP", frame=frame)
     predictor = pickle.loads(pickle.dumps(plan.recipe.fit(plan.data)))
     by_parts = predictor.predict(pd.DataFrame({"year": 2022, "month": 1, "day": [7, 8]}))["prediction"]
     by_date = predictor.predict(pd.DataFrame({"date": ["2022-01-07", "2022-01-08"]}))["prediction"]
@@ -98,6 +98,6 @@ def test_holidays_and_the_days_around_them():
             Holidays(country=country)(frame, frame, None, Roles({}, time="day"))
 
 
-def test_series_features_without_dates_are_refused(planned):
+def test_series_features_without_dates_are_refused(plan_for):
     with pytest.raises(UserError, match="need a column of dates"):
-        planned("dataset=diabetes", "features=series")
+        plan_for("dataset=diabetes", "features=series")

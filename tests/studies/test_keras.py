@@ -24,9 +24,9 @@ def test_bad_settings_are_named(evaluated, setting, message):
         evaluated("model=keras", f"model.{setting}")
 
 
-def test_median_flags_learn_their_medians_from_training_rows(planned):
+def test_median_flags_learn_their_medians_from_training_rows(plan_for):
     frame = pd.DataFrame({"age": [1, 2, 9, None, 50, 60], "smokes": [1, 1, 0, None, 0, 0], "y": [0, 1] * 3})
-    plan = planned("dataset.target=y", "features=median_flags", "cv.folds=2", frame=frame)
+    plan = plan_for("dataset.target=y", "features=median_flags", "cv.folds=2", frame=frame)
     matrix = plan.recipe.encode(plan.data.take(np.arange(4))).matrix
     row = {feature.name: value for feature, value in zip(matrix.features, matrix.values[3], strict=True)}
     assert row == {"age": 2, "smokes = 0": 0, "smokes = 1": 1}
@@ -36,8 +36,8 @@ def test_median_flags_learn_their_medians_from_training_rows(planned):
 @pytest.mark.parametrize(
     ("dataset", "metric", "least"), [("breast_cancer", "auc", 0.97), ("wine", "accuracy", 0.9), ("diabetes", "r2", 0.3)]
 )
-def test_every_task_is_learned_alike_by_one_thread_and_two(planned, dataset, metric, least):
-    plan = planned(*SMALL, f"dataset={dataset}", "cv.folds=2")
+def test_every_task_is_learned_alike_by_one_thread_and_two(plan_for, dataset, metric, least):
+    plan = plan_for(*SMALL, f"dataset={dataset}", "cv.folds=2")
     first, second = (cross_validate(plan.recipe, plan.data, plan.folds, jobs=jobs) for jobs in (1, 2))
     assert first.value(metric) > least
     pd.testing.assert_frame_equal(first.table, second.table)
@@ -54,8 +54,8 @@ def test_saved_activations_equal_keras(monkeypatch):
 
 
 @pytest.mark.slow
-def test_a_saved_network_has_its_curves_and_predicts_without_keras(planned, tmp_path):
-    plan = planned(*SMALL, "model.patience=null", "model.scaling=minmax")
+def test_a_saved_network_has_its_curves_and_predicts_without_keras(plan_for, tmp_path):
+    plan = plan_for(*SMALL, "model.patience=null", "model.scaling=minmax")
     predictor = plan.recipe.fit(plan.data)
     curves = predictor.fitted.heads[0].estimator.learning_curve_
     assert len(curves["training"]) == len(curves["validation"]) == 30

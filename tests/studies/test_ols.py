@@ -51,11 +51,11 @@ def test_too_few_rows_are_refused():
         LeastSquares(list("abc"), np.arange(4), intercept=True).fit(*simulated(4))
 
 
-def test_coefficients_are_in_the_files_own_units(planned):
+def test_coefficients_are_in_the_files_own_units(plan_for):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"dose": rng.uniform(0, 500, 60), "arm": rng.choice(["x", "z"], 60)})
     frame["y"] = 0.02 * frame["dose"] + 3 * (frame["arm"] == "z") + rng.normal(0, 0.01, 60)
-    plan = planned("dataset.target=y", "model=ols", frame=frame)
+    plan = plan_for("dataset.target=y", "model=ols", frame=frame)
     estimates = plan.recipe.fit(plan.data).fitted.heads[0].estimator.coefficient_table_.set_index("term")["estimate"]
     assert estimates["dose"] == pytest.approx(0.02, rel=0.01)
     assert estimates.filter(like="arm").dropna().abs().tolist() == pytest.approx([3], rel=0.01)

@@ -8,9 +8,9 @@ from foldbook.analysis.day_effect import day_effect
 from foldbook.training.cross_validation import cross_validate
 
 
-def test_births_reproduce(planned, study_file):
+def test_births_reproduce(plan_for, study_file):
     study_file("births")
-    plan = planned("experiment=births")
+    plan = plan_for("experiment=births")
     births = plan.data.frame.set_index("date")["births"]
     assert births["1994"].sum() == 3_952_767
     (overlap,) = (finding.message for finding in plan.data.findings if finding.code == "sources_disagree")
@@ -21,9 +21,9 @@ def test_births_reproduce(planned, study_file):
     assert cross_validate(plan.baseline, plan.data, plan.folds, jobs=1).value("smape") == pytest.approx(3.5, abs=0.06)
 
 
-def test_least_squares_reproduce(planned, study_file):
+def test_least_squares_reproduce(plan_for, study_file):
     study_file("tutorial")
-    plan = planned("experiment=least_squares")
+    plan = plan_for("experiment=least_squares")
     estimates = plan.recipe.fit(plan.data).fitted.heads[0].estimator.coefficient_table_["estimate"]
     assert estimates.tolist() == pytest.approx([0.000685976, 1.17459428, 1.08903184, 0.887441294, 1.00928516], rel=1e-6)
 

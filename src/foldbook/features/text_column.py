@@ -11,7 +11,7 @@ from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset
 from foldbook.core.matrix import Feature
-from foldbook.features.text_target import TextScores, outcomes, relevance, scale_columns, weigh_by_others
+from foldbook.features.text_target import TextScores, relevance, scale_columns, weigh_by_others
 from foldbook.features.text_terms import Pieces, Words, texts_with_term, tokenize
 
 _MOST_ROWS_FOR_TOPICS = 5_000
@@ -62,7 +62,7 @@ class SparseTerms:
         self.features = [Feature(name, column, "term") for name in self._terms.names]
         if not self._weigh:
             return terms
-        y, _ = outcomes(data)
+        y, _ = data.outcomes()
         self._weights = relevance(terms, y)
         return weigh_by_others(terms, y, data.units, seed=self._seed)
 
@@ -83,7 +83,7 @@ class Summary:
 
     def fit_transform(self, data: Dataset, column: str) -> Floats:
         terms = self._terms.fit_transform(data.frame[column])
-        y, labels = outcomes(data)
+        y, labels = data.outcomes()
         scores = self._scores.fit_transform(terms, y, data.units, weigh=self._weigh, seed=self._seed)
         self._axes = self._fit_topics(terms)
         names = [f"score for {label}" for label in labels]

@@ -7,20 +7,10 @@ from scipy import sparse
 from sklearn.linear_model import ridge_regression
 
 from foldbook.core.arrays import Floats, Ints, Mask
-from foldbook.core.dataset import Dataset
 from foldbook.features.text_terms import texts_with_term
 from foldbook.splits.shuffled import deal
 
 _INNER_FOLDS = 5
-
-
-def outcomes(data: Dataset) -> tuple[Floats, list[str]]:
-    """The targets as named columns of numbers: each regression target, or 0/1 for each class."""
-    task = data.task
-    if not task.classifies:
-        return data.y, list(task.targets)
-    codes = np.arange(task.kind == "binary", len(task.classes))
-    return (data.y == codes).astype(float), [str(task.classes[code]) for code in codes]
 
 
 def relevance(terms: Any, y: Floats) -> Floats:

@@ -1,0 +1,74 @@
+"""Regenerate results.md and the figures of the births study."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foldbook.analysis.day_effect import day_effect
+from foldbook.config.building import build_data
+from foldbook.config.composing import compose
+from foldbook.data.series_periods import resample, rolling_mean
+from foldbook.report.figures import BLUE, GREY, ORANGE, WIDE, Plot, add_legend, new_axes, row_axes
+from foldbook.report.markdown import markdown_sections, markdown_table, score_table
+from foldbook.workflows.scoring import evaluate
+
+HERE = Path(__file__).parent
+PRESET = "experiment=births"
+VARIANTS = {
+    "No trend": ["features.target=null"],
+    "Half-life of the trend fitted in each fold": ["features.target.half_life=null"],
+    "The mean, without SMAPE's adjustment": ["postprocess.minimise=false"],
+}
+
+
+def history_plot(births: pd.DataFrame) -> Plot:
+    figure, axes = new_axes("", "Births a day", width=WIDE, height=3, left=0.9)
+    monthly = resample(births, "month")
+    axes.plot(monthly, color=GREY, linewidth=1, label="Mean of each month")
+    axes.plot(rolling_mean(births, days=365, centred=True), color=BLUE, label="Mean of the year around")
+    axes.axvline(pd.Timestamp("2000"), color=ORANGE, linewidth=0.8, label="CDC before, SSA after")
+    add_legend(axes, "upper left")
+    return Plot("US births", figure, monthly)
+
+
+def effect_plot(effect: pd.DataFrame) -> Plot:
+    figure, axes = row_axes(list(effect.index), "Percent, with 95% interval")
+    rows = np.arange(len(effect))
+    axes.hlines(rows, effect["percent_low"], effect["percent_high"], color=BLUE)
+    axes.plot(effect["percent"], rows, "o", color=BLUE)
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    return Plot("Births on the 13th against the 6th and 20th", figure, effect)
+
+
+def effect_table(effect: pd.DataFrame) -> str:
+    table = effect[["days"]].rename_axis("The 13th on a").rename(columns={"days": "Days"})
+    for name, heading in {"difference": "Births", "percent": "Percent", "excess": "Less other weekdays"}.items():
+        estimates = effect[[name, f"{name}_low", f"{name}_high"]].to_numpy()
+        table[heading] = ["{:.1f} ({:.1f} to {:.1f})".format(*estimate) for estimate in estimates]
+    return markdown_table(table.reset_index())
+
+
+def main() -> None:
+    data = build_data(compose([PRESET]))
+    births = data.frame.set_index("date")[["births"]]
+    effect = day_effect(births["births"], day=13)
+    history_plot(births).save_png(HERE / "history.png", dpi=100)
+    effect_plot(effect).save_png(HERE / "thirteenth.png")
+    main_runs = {PRESET: evaluate(PRESET), "The same weekday a year earlier": evaluate(PRESET, baseline=True)}
+    variants = {name: evaluate(PRESET, *settings) for name, settings in VARIANTS.items()}
+    by_year = pd.DataFrame({"Year": births.index.year.unique()[-5:]})
+    for name, evaluation in main_runs.items():
+        by_year[name] = [year.value("smape") for year in evaluation.by("fold").values()]
+    in_1994 = resample(births, "year", how="sum").loc["1994-01-01", "births"]
+    sections = {
+        "The sources": " ".join([f"1994 had {in_1994:,.0f} births.", *(each.message for each in data.findings)]),
+        "The 13th against the mean of the 6th and 20th": effect_table(effect),
+        "Forecasts of 2010 to 2014": score_table(main_runs | variants, ["smape", "mae"]),
+        "SMAPE by year": markdown_table(by_year),
+    }
+    (HERE / "results.md").write_text(markdown_sections(sections), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

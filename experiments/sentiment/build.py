@@ -1,0 +1,60 @@
+"""Regenerate results.md and the figure of the sentiment study."""
+
+from pathlib import Path
+
+import pandas as pd
+
+import foldbook
+from foldbook.config.building import build_data
+from foldbook.config.composing import compose
+from foldbook.data.studies import study_path
+from foldbook.report.markdown import markdown_sections, markdown_table, score_table
+from foldbook.report.model_plots import word_plot
+from foldbook.tracking.stored import StoredRun
+from foldbook.workflows.scoring import evaluate
+
+HERE = Path(__file__).parent
+PRESET = "experiment=sentiment"
+COUNTS = ("features=word_counts", "model=linear_plain")
+METRICS = ["accuracy", "auc"]
+
+
+def coefficients(run: StoredRun) -> pd.DataFrame:
+    return pd.read_csv(run.folder / "coefficients.csv", keep_default_na=False)
+
+
+def strongest_words(name: str, run: StoredRun) -> dict[str, str]:
+    words = coefficients(run).sort_values("estimate")["term"]
+    return {"Rows": name, "Most negative": ", ".join(words[:8]), "Most positive": ", ".join(words[::-1][:8])}
+
+
+def main() -> None:
+    pooled = foldbook.train(PRESET)
+    word_plot(coefficients(pooled)).save_png(HERE / "words.png", dpi=110)
+    # As published: pandas takes a stray quote to open a cell, which then swallows the rows that follow.
+    misread = pd.read_csv(study_path("sentiment/imdb_labelled.txt"), sep="\t", names=["sentence", "label"])
+    imdb = {
+        f"{len(misread)}, as pandas reads them": foldbook.train(*COUNTS, data=misread, target="label"),
+        "All 1,000": foldbook.train("experiment=sentiment_published"),
+    }
+    runs = {
+        PRESET: pooled.evaluation,
+        "TF-IDF of words and characters": evaluate(PRESET, "features=tfidf"),
+        "Word counts": evaluate(PRESET, *COUNTS),
+        "LightGBM on the dense summary": evaluate(PRESET, "model=lightgbm"),
+    }
+    sites = build_data(compose([PRESET])).frame["site"]
+    by_site = {}
+    for trained_on, evaluation in (("the other two", evaluate(f"{PRESET}_sites")), ("all three", pooled.evaluation)):
+        for site in sites.unique():
+            by_site[f"{site}, trained on {trained_on}"] = evaluation.where(sites[evaluation.table["row"]] == site)
+    sections = {
+        "Three sites pooled, 5-fold CV": score_table(runs, METRICS),
+        "By site": score_table(by_site, METRICS, heading="Scored on"),
+        "Word counts on IMDb": markdown_table(pd.DataFrame([strongest_words(*each) for each in imdb.items()])),
+    }
+    (HERE / "results.md").write_text(markdown_sections(sections), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
