@@ -98,6 +98,14 @@ def test_holidays_and_the_days_around_them():
             Holidays(country=country)(frame, frame, None, Roles({}, time="day"))
 
 
+@pytest.mark.parametrize(
+    ("step", "settings"), [(Lags, {"seasons": 7}), (Lags, {"horizon": 0}), (DampedTrend, {"half_life": "long"})]
+)
+def test_lengths_that_are_not_days_are_refused(step, settings):
+    with pytest.raises(UserError, match="of days"):
+        step(**settings)
+
+
 def test_series_features_without_dates_are_refused(plan_for):
     with pytest.raises(UserError, match="need a column of dates"):
         plan_for("dataset=diabetes", "features=series")

@@ -50,12 +50,12 @@ class Holidays:
     def __call__(self, frame: pd.DataFrame, source: pd.DataFrame, task: Task, roles: Roles) -> pd.DataFrame:
         if self.country is None:
             return pd.DataFrame(index=frame.index)
-        from dateutil.easter import easter
-
         days = dates_of(frame, date_column(frame, roles)).normalize()
         years = sorted({int(year) + shift for year in days.year.dropna().unique() for shift in (-1, 0, 1)})
         holiday, distance = _nearest(_public_holidays(str(self.country), years), days, _HOLIDAY_REACH)
-        easters = pd.Series("Easter", index=pd.DatetimeIndex([easter(year) for year in years]))
+        easters = pd.Series(
+            "Easter", index=pd.DatetimeIndex([pd.Timestamp(year, 1, 1) + pd.offsets.Easter() for year in years])
+        )
         columns = {
             "holiday": (distance == 0).astype(float),
             "holiday nearby": holiday,

@@ -11,6 +11,11 @@ WEEK = 7 * DAY
 YEAR = 52 * WEEK
 
 
+def require_days(value: object, *, setting: str) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not value > 0:
+        raise UserError(f"{setting} must be a number of days above 0, not {value!r}.")
+
+
 def date_column(frame: pd.DataFrame, roles: Roles) -> str:
     if roles.time is None or not pd.api.types.is_datetime64_any_dtype(frame[roles.time]):
         raise UserError(

@@ -11,7 +11,7 @@ from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
 from foldbook.core.matrix import Feature, Inputs, Matrix
 from foldbook.data.series_periods import DAY, step_of
-from foldbook.features.series_history import date_column, dates_of, histories
+from foldbook.features.series_history import date_column, dates_of, histories, require_days
 
 _TRIES_IN_A_GAP = 4
 
@@ -37,8 +37,10 @@ class Lags:
     relative: bool = False
 
     def __post_init__(self) -> None:
-        if not self.seasons or min(self.horizon, *self.seasons, *self.windows) <= 0:
-            raise UserError("Lags need a season, and their horizon, seasons and windows are days above 0.")
+        if not all(isinstance(each, list | tuple) for each in (self.seasons, self.windows)) or not self.seasons:
+            raise UserError("The lags' seasons and windows are lists of days, such as [7,364], with a season at least.")
+        for days in (self.horizon, *self.seasons, *self.windows):
+            require_days(days, setting="Each of the lags' horizon, seasons and windows")
         if self.relative and not self.windows:
             raise UserError("Relative lags need at least one window to be relative to.")
 

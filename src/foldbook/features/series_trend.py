@@ -7,9 +7,8 @@ import pandas as pd
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import Dataset
-from foldbook.core.errors import UserError
 from foldbook.data.series_periods import DAY, step_of
-from foldbook.features.series_history import WEEK, YEAR, dates_of, histories
+from foldbook.features.series_history import WEEK, YEAR, dates_of, histories, require_days
 
 # In windows of the level: from a trend that is gone at once to one that never fades.
 _HALF_LIVES = (0.01, 0.25, 0.5, 1, 2, 4, 8, 100)
@@ -29,12 +28,12 @@ class DampedTrend:
     half_life: float | None = None
 
     def __post_init__(self) -> None:
-        if self.half_life is not None and self.half_life <= 0:
-            raise UserError("The trend's half_life is a number of days above 0, or null to fit it.")
+        if self.half_life is not None:
+            require_days(self.half_life, setting="The trend's half_life")
 
     def fit_transform(self, data: Dataset) -> Floats:
         self._column, known = histories(data)
-        self._in_logs = ~(data.y <= 0).any(axis=0)
+        self._in_logs = np.asarray(~(data.y <= 0).any(axis=0))
         self._trends = [
             _Trend(np.log(history) if in_logs else history, self.half_life)
             for history, in_logs in zip(known, self._in_logs, strict=True)
@@ -95,7 +94,7 @@ class _Trend:
 
     def _slope(self, days: Floats) -> Floats:
         """The change in level for each day, over the window before."""
-        return (self._level_at(days) - self._level_at(days - self._window)) / self._window
+        return np.asarray((self._level_at(days) - self._level_at(days - self._window)) / self._window)
 
     def _level_at(self, days: Floats) -> Floats:
         return np.asarray(np.interp(days, self._known, self._level))

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from foldbook.core.dataset import Dataset
-from foldbook.core.errors import UserError, did_you_mean
 from foldbook.core.matrix import Feature, Inputs, Matrix
+from foldbook.core.settings import require_choice, require_whole
 
 _WEIGHTINGS = ("counts", "tfidf", "relevance")
 
@@ -37,11 +37,9 @@ class TextEncoder:
     topics: int = 8
 
     def __post_init__(self) -> None:
-        if self.weighting not in _WEIGHTINGS:
-            hint = did_you_mean(str(self.weighting), _WEIGHTINGS)
-            raise UserError(f"There is no text weighting '{self.weighting}'. {hint}")
-        if self.most_terms < 1 or self.topics < 0:
-            raise UserError("Text features need most_terms of at least 1 and topics of at least 0.")
+        require_choice(self.weighting, _WEIGHTINGS, setting="The text's weighting")
+        require_whole(self.most_terms, least=1, setting="The text's most_terms")
+        require_whole(self.topics, least=0, setting="The text's topics")
 
     def choose(self, data: Dataset, free: Sequence[str]) -> list[str]:
         return [name for name in free if data.roles.features[name] == "text"]

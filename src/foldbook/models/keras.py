@@ -77,7 +77,7 @@ class _Scale:
     unit: Floats | float = 1.0
 
     def __call__(self, values: Floats) -> Floats:
-        return ((values - self.origin) / np.where(self.unit, self.unit, 1)).astype(np.float32)
+        return np.asarray((values - self.origin) / np.where(self.unit, self.unit, 1), dtype=np.float32)
 
 
 class Network:
@@ -120,4 +120,4 @@ class Network:
         for kernel, bias in self.weights_[:-1]:
             values = ACTIVATIONS[self._design.activation](values @ kernel + bias)
         kernel, bias = self.weights_[-1]
-        return values @ kernel + bias
+        return np.asarray(values @ kernel + bias)

@@ -36,7 +36,7 @@ class LeastSquares:
         # Centring keeps the digits of columns that lie far from zero, such as years.
         self._centre = X.mean(axis=0, dtype=float) * self._intercept
         design = self._design(X)
-        triangle = np.linalg.qr(np.column_stack([design, y]), mode="r")
+        triangle = np.asarray(np.linalg.qr(np.column_stack([design, y]), mode="r"))
         # Rounding in a constant column is relative to its size before centring.
         noise = np.r_[[0.0] * self._intercept, np.abs(self._centre) * np.sqrt(len(y)) * 1e-13]
         self._kept = _independent(triangle[:, :-1], noise)
@@ -46,7 +46,7 @@ class LeastSquares:
                 f"model=ols needs more rows than coefficients, but a fit has {len(y):,} rows for "
                 f"{design.shape[1]:,}. Drop some columns, or use model=linear, which shrinks them."
             )
-        triangle = np.linalg.qr(triangle[:, np.r_[self._kept, True]], mode="r")
+        triangle = np.asarray(np.linalg.qr(triangle[:, np.r_[self._kept, True]], mode="r"))
         self._root = linalg.solve_triangular(triangle[:-1, :-1], np.eye(len(triangle) - 1))
         self._weights = self._root @ triangle[:-1, -1]
         design = design[:, self._kept]
