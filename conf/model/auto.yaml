@@ -6,13 +6,28 @@ budget: 60  # seconds for the whole run, at most
 #   cost: boosting or forest, which fit fewer rounds or trees if time is short; linear or quadratic in the rows
 #   share: of the time that is left, the most it may plan to take
 #   essential: if all rows would take too long, it learns from some of them
+#   averaged: the final blend takes the mean of its folds' models, not a fit of all rows
 portfolio:
-  linear: {model: foldbook.models.linear.linear, cost: linear, share: 0.15, essential: true}
-  lightgbm: {model: foldbook.models.lightgbm.lightgbm, cost: boosting, share: 0.8, essential: true, learning_rate: 0.03}
-  extra_trees: {model: foldbook.models.forest.forest, cost: forest, share: 0.35, extra_trees: true}
-  catboost: {model: foldbook.models.catboost.catboost, cost: boosting, share: 0.8, learning_rate: 0.05}
-  svm: {model: foldbook.models.svm.svm, cost: quadratic, share: 0.5}
-  mlp: {model: foldbook.models.mlp.mlp, cost: linear, share: 0.8, width: 64}
-  forest: {model: foldbook.models.forest.forest, cost: forest, share: 0.8}
-  lightgbm_small: {model: foldbook.models.lightgbm.lightgbm, cost: boosting, share: 0.8, learning_rate: 0.05, num_leaves: 6, extra_trees: false}
+  linear:
+    {model: foldbook.models.linear.linear, cost: linear, share: 0.12, essential: true}
+  lightgbm:
+    {model: foldbook.models.lightgbm.lightgbm, cost: boosting, share: 0.6, essential: true, averaged: true,
+     learning_rate: 0.04, extra_trees: false}
+  mlp:
+    {model: foldbook.models.mlp.mlp, cost: linear, share: 0.3, averaged: true,
+     width: 64, learning_rate: 0.005, penalty: 0.01, patience: 8}
+  catboost:
+    {model: foldbook.models.catboost.catboost, cost: boosting, share: 0.9, averaged: true, learning_rate: 0.06}
+  extra_trees:
+    {model: foldbook.models.forest.forest, cost: forest, share: 0.6, extra_trees: true}
+  svm:
+    {model: foldbook.models.svm.svm, cost: quadratic, share: 0.6, C: 2.0}
+  forest:
+    {model: foldbook.models.forest.forest, cost: forest, share: 0.6}
+  lightgbm_random:
+    {model: foldbook.models.lightgbm.lightgbm, cost: boosting, share: 0.9, averaged: true,
+     extra_trees: true, num_leaves: 31, min_child_samples: 5}
+  lightgbm_small:
+    {model: foldbook.models.lightgbm.lightgbm, cost: boosting, share: 0.9, averaged: true,
+     learning_rate: 0.08, extra_trees: false, num_leaves: 4}
 space: {}

@@ -15,9 +15,10 @@ examples:
   python train.py -m model=linear,lightgbm,catboost seed=0,1
   python train.py model=lightgbm tune=optuna tune.trials=50
   python train.py model=auto model.budget=30
+  python train.py -m model=linear,lightgbm hydra/launcher=joblib
   python train.py outputs/RUN/config.yaml
 
-other settings: seed, metric, output_dir, jobs, name; see them all with --cfg."""
+other settings: seed, metric, output_dir, jobs, scheduler, name; see them all with --cfg."""
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,18 +54,19 @@ def run(arguments: argparse.Namespace) -> None:
         "config_dirs": arguments.config_dir,
         "file": Path(files[0]) if files else _named_config(arguments),
     }
-    if arguments.multirun:
+    if arguments.cfg:
+        from foldbook.config.overrides import expand_grid
+
+        jobs = expand_grid(overrides) if arguments.multirun else [overrides]
+        print("---\n".join(dump(compose(job, **where)) for job in jobs), end="")
+    elif arguments.multirun:
         from foldbook.workflows.grid import run_grid
 
         run_grid(overrides, **where)
-        return
-    config = compose(overrides, **where)
-    if arguments.cfg:
-        print(dump(config), end="")
-        return
-    from foldbook.workflows.train import run_training
+    else:
+        from foldbook.workflows.train import run_training
 
-    run_training(config)
+        run_training(compose(overrides, **where))
 
 
 def _named_config(arguments: argparse.Namespace) -> Path | None:

@@ -1,14 +1,12 @@
 """Where fits run: on this machine's cores, or on the workers of a Dask scheduler."""
 
-import atexit
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import cache
 from typing import Any, TypeVar
 
 import cloudpickle
@@ -46,14 +44,11 @@ def cores(jobs: int | None) -> int:
     return jobs or int(joblib.cpu_count())
 
 
-@contextmanager
-def open_pool(*, jobs: int | None, tasks: int | None = None, scheduler: str | None = None) -> Iterator[Pool]:
+def open_pool(
+    *, jobs: int | None, tasks: int | None = None, scheduler: str | None = None
+) -> AbstractContextManager[Pool]:
     """`tasks` is the most that will wait at once; cores beyond that become threads within a task."""
-    with _cluster_pool(scheduler) if scheduler else _local_pool(cores(jobs), tasks) as pool:
-        try:
-            yield pool
-        finally:
-            pool.executor.shutdown(wait=False)
+    return _cluster_pool(scheduler) if scheduler else _local_pool(cores(jobs), tasks)
 
 
 @contextmanager
@@ -74,7 +69,7 @@ def _local_pool(count: int, tasks: int | None) -> Iterator[Pool]:
 
 @contextmanager
 def _cluster_pool(address: str) -> Iterator[Pool]:
-    client = connect(address)
+    client = _connect(address)
     from distributed import KilledWorker
 
     def share(value: Any) -> Any:
@@ -84,30 +79,29 @@ def _cluster_pool(address: str) -> Iterator[Pool]:
             return client.submit(cloudpickle.loads, cloudpickle.dumps(value), pure=False)
 
     try:
-        yield Pool(client.get_executor(pure=False), max(1, worker_threads(address)), 1, share)
+        yield Pool(client.get_executor(pure=False), max(1, sum(client.nthreads().values())), 1, share)
     except (KilledWorker, CancelledError, ImportError) as error:
         raise UserError(
             f"The cluster at {address} could not run a fit ({type(error).__name__}: {error}). Check that the "
             "scheduler is up and that its workers have this version of foldbook, then run the command again."
         ) from error
+    finally:
+        client.close()
 
 
-@cache
-def connect(address: str) -> Any:
-    """This process's client of the scheduler."""
+def _connect(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError as error:
         raise UserError("scheduler= needs Dask. Install foldbook with its `cluster` extra.") from error
     try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise UserError(
             f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`, or set scheduler=null."
         ) from error
-    atexit.register(client.close)
-    return client
 
 
 def worker_threads(address: str) -> int:
-    return int(sum(connect(address).nthreads().values()))
+    with _connect(address) as client:
+        return int(sum(client.nthreads().values()))

@@ -46,9 +46,9 @@ class Auto:
         self.tried: list[Trained] = []
 
     def _places(self, member: Member) -> range:
-        """The mean of a booster's fold models is as good as one more fit, if together they have seen every row."""
+        """The mean of the folds' models can be as good as one more fit, if together they have seen every row."""
         covers = not self.data.forward and self.folds.scheme.kind != "holdout"
-        averaged = member.cost == "boosting" and covers and 3 <= len(self.folds) <= _MOST_FOLDS_TO_AVERAGE
+        averaged = member.averaged and covers and 3 <= len(self.folds) <= _MOST_FOLDS_TO_AVERAGE
         return range(self._all_rows + (not averaged))
 
     @property

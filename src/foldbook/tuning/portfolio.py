@@ -42,6 +42,7 @@ class Member:
     cost: str = "linear"
     share: float = 0.5
     essential: bool = False
+    averaged: bool = False
 
     def __post_init__(self) -> None:
         require_choice(self.cost, COSTS, setting=f"model.portfolio.{self.name}.cost")

@@ -106,16 +106,14 @@ def _full_name(name: str) -> str:
 
 def _entries(written: object, prefix: str) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """A dotted name on the command line arrives as nested mappings; null takes a dimension out."""
-    if isinstance(written, list) and prefix:
-        yield prefix, {"choices": written}
-    elif isinstance(written, Mapping) and prefix and set(written) & set(_KEYS):
+    if isinstance(written, Mapping) and prefix and set(written) & set(_KEYS):
         yield prefix, written
     elif isinstance(written, Mapping):
         for key, entry in written.items():
             yield from _entries(entry, f"{prefix}.{key}" if prefix else key)
     elif written is not None:
         where = f"model.space.{prefix}".rstrip(".")
-        raise UserError(f"{where} must be a range such as {{low: 1, high: 9}}, a list of choices, or null.")
+        raise UserError(f"{where} must be a range such as {{low: 1, high: 9}}, {{choices: [a, b]}}, or null.")
 
 
 def _dimension(name: str, entry: Mapping[str, Any]) -> Dimension:

@@ -21,14 +21,16 @@ from foldbook.workflows.fit import Fit
 from foldbook.workflows.planning import Plan
 
 _MEMBERS_AT_ONCE = 4
-_MEMBER_KEYS = ("cost", "share", "essential")
+_SHARE_TO_INSPECT = 0.02
+_MEMBER_KEYS = ("cost", "share", "essential", "averaged")
 
 
 def fit_blend(plan: Plan, inspect: Inspect | None) -> Fit:
     config, budget = plan.config, plan.config["model"]["budget"]
     portfolio = _portfolio(plan)
     auto = Auto(plan.prepared, plan.folds, metric=config["metric"], seed=config["seed"])
-    deadline = plan.started + budget - _seconds_to_finish(plan)
+    inspected_by = plan.started + budget - _seconds_to_save(plan)
+    deadline = inspected_by - _SHARE_TO_INSPECT * budget
     with (
         open_pool(tasks=_MEMBERS_AT_ONCE, **plan.where) as pool,
         search_progress(len(portfolio), seconds=budget) as advance,
@@ -37,24 +39,26 @@ def fit_blend(plan: Plan, inspect: Inspect | None) -> Fit:
             advance(f"Portfolio ({trained.member.name} {trained.note or 'fitted'})")
     evaluation, by_fold = auto.out_of_fold()
     predictor, weights = auto.final()
-    outcome = Outcome(evaluation, with_margins(predictor, evaluation), _inspections(plan, by_fold, inspect))
+    outcome = Outcome(
+        evaluation, with_margins(predictor, evaluation), _inspections(plan, by_fold, inspect, inspected_by)
+    )
     return _account(plan, auto, outcome, weights)
 
 
-def _seconds_to_finish(plan: Plan) -> float:
+def _seconds_to_save(plan: Plan) -> float:
     """What the checks, the report and saving take after the last fit."""
     return 2.0 + 2e-5 * len(plan.data) * plan.folds.scheme.repeats
 
 
-def _inspections(plan: Plan, by_fold: Sequence[Predictor], inspect: Inspect | None) -> list[Any]:
-    if inspect is None:
-        return []
-    with open_pool(jobs=plan.config["jobs"]) as pool:
-        looks = [
-            pool.submit(inspect, predictor, plan.prepared.take(fold.test), fold)
-            for predictor, fold in zip(by_fold, plan.folds, strict=True)
-        ]
-        return [seen for look in looks if (seen := look.result()) is not None]
+def _inspections(plan: Plan, by_fold: Sequence[Predictor], inspect: Inspect | None, deadline: float) -> list[Any]:
+    """One fold's, and more while there is time."""
+    seen: list[Any] = []
+    for predictor, fold in zip(by_fold, plan.folds, strict=True):
+        if inspect is None or (seen and time.monotonic() > deadline):
+            break
+        if (inspection := inspect(predictor, plan.prepared.take(fold.test), fold)) is not None:
+            seen.append(inspection)
+    return seen
 
 
 def _portfolio(plan: Plan) -> list[Member]:

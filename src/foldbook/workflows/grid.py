@@ -1,16 +1,149 @@
 """Several runs from one command."""
 
-from collections.abc import Sequence
+import os
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
+from typing import Any, Self
 
-from foldbook.config.composing import compose
+from foldbook.config.composing import Config, compose
+from foldbook.config.launching import is_for_hydra, launch, launcher_in
 from foldbook.config.overrides import expand_grid
+from foldbook.core.errors import UserError
+from foldbook.report.terminal import say
 from foldbook.tracking.stored import StoredRun
-from foldbook.workflows.train import run_training
+from foldbook.training.cross_validation import validate_and_fit
+from foldbook.training.pool import cores, worker_threads
+from foldbook.tuning.bench import describe
+from foldbook.workflows.compare import compare_runs
+from foldbook.workflows.planning import Loaded, Plan, plan_run
+from foldbook.workflows.train import inspector, run_plan
+
+_LOCAL_LAUNCHERS = ("joblib", "submitit_local")
+
+
+@dataclass(frozen=True)
+class _Job:
+    """`label` holds the settings that set it apart. A step that fails leaves its message in place of its result."""
+
+    label: str
+    config: Config | str
+
+    def setting(self, name: str) -> Any:
+        return self.config.get(name) if isinstance(self.config, dict) else None
+
+    def changed(self, **settings: Any) -> Self:
+        return replace(self, config=self.config | settings) if isinstance(self.config, dict) else self
 
 
 def run_grid(
     overrides: Sequence[str], *, config_dirs: Sequence[Path] = (), file: Path | None = None
 ) -> list[StoredRun]:
-    configs = [compose(job, config_dirs=config_dirs, file=file) for job in expand_grid(overrides)]
-    return [run_training(config) for config in configs]
+    """Run each combination, and rank the runs. Jobs that fail are named in an error once the others are saved."""
+    launcher = launcher_in(overrides)
+    combinations = expand_grid([each for each in overrides if not is_for_hydra(each)])
+    jobs = [_job(each, combinations, config_dirs, file) for each in combinations]
+    if shared := _shared_folder(jobs):
+        jobs = [job.changed(output_dir=str(Path(shared, _folder_name(place, job)))) for place, job in enumerate(jobs)]
+    if launcher:
+        results = _launched(jobs, launcher, [each for each in overrides if is_for_hydra(each)], config_dirs)
+    else:
+        results = list(_in_turn(jobs))
+    runs = [each for each in results if isinstance(each, StoredRun)]
+    if len(runs) > 1:
+        say()
+        compare_runs(runs, output=shared and Path(shared, f"{datetime.now():%Y-%m-%d_%H%M%S_%f}_leaderboard"))
+    if failed := [f"\n  {job.label}: {each}" for job, each in zip(jobs, results, strict=True) if isinstance(each, str)]:
+        saved = f"; the other {len(runs)} are saved" if len(runs) > 1 else "; the other is saved" if runs else ""
+        raise UserError(f"{len(failed)} of {len(jobs)} jobs failed{saved}.{''.join(failed)}")
+    return runs
+
+
+def _shared_folder(jobs: Sequence[_Job]) -> str | None:
+    """The `output_dir` that several jobs were given, in which each then needs a folder of its own."""
+    folders = [job.setting("output_dir") for job in jobs if job.setting("output_dir")]
+    return folders[0] if len(folders) > 1 and len(set(folders)) == 1 else None
+
+
+def _folder_name(place: int, job: _Job) -> str:
+    return f"{place + 1}_" + re.sub(r"[^\w.=-]+", "_", job.label)[:60].rstrip(".")
+
+
+def _failure(error: Exception) -> str:
+    if os.environ.get("FOLDBOOK_DEBUG") and not isinstance(error, UserError):
+        raise error
+    return describe(error)
+
+
+def _job(overrides: list[str], everyone: list[list[str]], config_dirs: Sequence[Path], file: Path | None) -> _Job:
+    varied = [each for place, each in enumerate(overrides) if any(other[place] != each for other in everyone)]
+    label = " ".join(varied or overrides) or "the defaults"
+    try:
+        return _Job(label, compose(overrides, config_dirs=config_dirs, file=file))
+    except UserError as error:
+        return _Job(label, _failure(error))
+
+
+def _planned(job: _Job, loaded: Loaded) -> Plan | str:
+    try:
+        return job.config if isinstance(job.config, str) else plan_run(job.config, loaded=loaded)
+    except Exception as error:
+        return _failure(error)
+
+
+def _trained(plan: Plan | str) -> StoredRun | str:
+    try:
+        return plan if isinstance(plan, str) else run_plan(plan)
+    except Exception as error:
+        return _failure(error)
+
+
+def _in_turn(jobs: Sequence[_Job]) -> Iterator[StoredRun | str]:
+    """Runs are recorded here, one after another. With a scheduler, their fits are all sent ahead."""
+    loaded, sender = Loaded(), ThreadPoolExecutor(_jobs_ahead(jobs))
+    try:
+        sent = {place: _sent(_planned(job, loaded), sender) for place, job in enumerate(jobs) if _goes_ahead(job)}
+        for place, job in enumerate(jobs):
+            say(f"\nJob {place + 1} of {len(jobs)}: {job.label}", style="bold")
+            result = _trained(sent.pop(place, None) or _planned(job, loaded))
+            if isinstance(result, str):
+                say(f"Failed: {result}", style="red", stderr=True)
+            yield result
+    finally:
+        sender.shutdown(wait=False, cancel_futures=True)
+
+
+def _goes_ahead(job: _Job) -> bool:
+    """A search or a blend fills the cluster by itself, and runs against a clock."""
+    return bool(job.setting("scheduler")) and not (job.setting("tune") or "portfolio" in job.setting("model"))
+
+
+def _jobs_ahead(jobs: Sequence[_Job]) -> int:
+    addresses = {str(job.setting("scheduler")) for job in jobs if _goes_ahead(job)}
+    return max(2, sum(map(worker_threads, addresses)))
+
+
+def _sent(plan: Plan | str, sender: ThreadPoolExecutor) -> Plan | str:
+    if isinstance(plan, str):
+        return plan
+    fits = sender.submit(
+        validate_and_fit, plan.recipe, plan.prepared, plan.folds, inspect=inspector(plan), **plan.where
+    )
+    return replace(plan, ahead=fits)
+
+
+def _launched(
+    jobs: Sequence[_Job], launcher: str, overrides: Sequence[str], config_dirs: Sequence[Path]
+) -> list[StoredRun | str]:
+    def run(place: int) -> StoredRun | str:
+        job = jobs[place]
+        if launcher in _LOCAL_LAUNCHERS and job.setting("jobs") is None:
+            # The jobs share this machine.
+            job = job.changed(jobs=max(1, cores(None) // len(jobs)))
+        return _trained(_planned(job, Loaded()))
+
+    say(f"Launching {len(jobs)} jobs with {launcher}")
+    return launch(run, len(jobs), overrides, config_dirs=config_dirs)

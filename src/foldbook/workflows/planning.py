@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+import joblib
 import pandas as pd
 
 from foldbook.config.building import (
@@ -24,6 +25,7 @@ from foldbook.core.settings import call_with, require_known, require_whole
 from foldbook.metrics import default_metric, require_metric
 from foldbook.splits import Folds, split
 from foldbook.training.cross_validation import Outcome
+from foldbook.training.pool import cores
 from foldbook.training.recipe import Recipe
 from foldbook.tuning.settings import Tune, require_seconds
 from foldbook.tuning.space import Space
@@ -107,8 +109,14 @@ class Loaded:
 
 def plan_run(config: Config, data: Dataset | None = None, *, loaded: Loaded | None = None) -> Plan:
     """`data` stands in for the config's `dataset` group. Plans that share `loaded` share their tables."""
-    started, loaded = time.monotonic(), loaded or Loaded()
+    started = time.monotonic()
     _check_settings(config)
+    # Derived features use joblib's default number of workers.
+    with joblib.parallel_config(n_jobs=cores(config["jobs"])):
+        return _plan(config, data, loaded or Loaded(), started)
+
+
+def _plan(config: Config, data: Dataset | None, loaded: Loaded, started: float) -> Plan:
     scheme = build_scheme(config)
     tune = call_with(Tune, config["tune"], where="tune") if config.get("tune") else None
     data = loaded.table(config) if data is None else data

@@ -1,0 +1,66 @@
+"""`tune=optuna` against a plain Optuna loop: LightGBM, with the same space, folds and number of trials.
+
+    python benchmarks/tuning.py [--tables credit_g abalone] [--rows 5000] [--rounds 300]
+
+Both run as whole processes in an empty folder, free to use every core. It needs the study data.
+"""
+
+import argparse
+import json
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from held_out import ERRORS, TABLES, TRAIN, geometric_mean, split_table
+from measuring import timed
+
+from foldbook import open_run
+
+
+def side_by_side(split, *, trials, rounds, seed):
+    """Each side's seconds and test error."""
+    settings = ["model=lightgbm", "tune=optuna", f"tune.trials={trials}", f"seed={seed}", *split.settings]
+    settings += [f"model.n_estimators={rounds}", "model.patience=null"] if rounds else []
+    with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
+        split.write(ours)
+        split.write(theirs)
+        our_seconds = timed(TRAIN, *settings, cwd=ours).seconds
+        run = open_run(Path(ours, "run"))
+        np.savetxt(Path(theirs, "folds.txt"), pd.read_csv(run.folder / "predictions.csv")["fold"])
+        model = run.config["model"]
+        job = {"task": split.task, "trials": trials, "seed": seed, "rounds": model["n_estimators"]}
+        Path(theirs, "job.json").write_text(json.dumps(job | {key: model[key] for key in ("space", "patience")}))
+        their_seconds = timed(Path(__file__).resolve().with_name("plain_tuning.py"), cwd=theirs).seconds
+        errors = split.error_of_run(run.folder), split.error(np.load(Path(theirs, "predicted.npy")))
+    return our_seconds, their_seconds, *errors
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--rows", type=int, default=5000, help="the most training rows; 0 for all")
+    parser.add_argument("--rounds", type=int, help="fit this many rounds on both sides, in place of early stopping")
+    parser.add_argument("--trials", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    print("| Table | Training rows | foldbook, s | Loop, s | Ratio | Test error | foldbook | Loop | Ratio |")
+    print("|---" * 9 + "|")
+    ratios = []
+    for name in options.tables:
+        split = split_table(name, seed=options.seed, most_rows=options.rows)
+        ours, theirs, our_error, their_error = side_by_side(
+            split, trials=options.trials, rounds=options.rounds, seed=options.seed
+        )
+        ratios.append((ours / theirs, our_error / their_error))
+        print(
+            f"| {name} | {len(split.train):,} | {ours:.1f} | {theirs:.1f} | {ratios[-1][0]:.2f} | {ERRORS[split.task]} "
+            f"| {our_error:.5g} | {their_error:.5g} | {ratios[-1][1]:.3f} |",
+            flush=True,
+        )
+    time_ratio, error_ratio = map(geometric_mean, zip(*ratios, strict=True))
+    print(f"| Geometric mean | | | | {time_ratio:.2f} | | | | {error_ratio:.3f} |")
+
+
+if __name__ == "__main__":
+    main()
