@@ -21,7 +21,9 @@ _INFLATION_WITHOUT_SIGNAL = 2.0
 _HALFWAY_Z = 5.0
 # An error's size is mostly the rows' own noise, which training does not touch. A skill is all model.
 _SKILLS = ("auc", "average_precision", "r2", "f1")
-_SHARE_FOR_ERRORS = 0.4
+_LEAST_INFLATION_OF_ERRORS = 1.25
+_SHARE_FOR_ERRORS = 0.2
+_NOISE_FITTED = 2.5
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,12 @@ def score(metric: Metric, repeats: Sequence[Scored], inflation: float) -> Score:
     except Undefined as reason:
         return Score(value, note=str(reason))
     if metric.name not in _SKILLS:
-        inflation = 1 + _SHARE_FOR_ERRORS * (inflation - 1)
+        inflation = _LEAST_INFLATION_OF_ERRORS + _SHARE_FOR_ERRORS * (inflation - _INFLATION_WITH_SIGNAL)
     variance, freedom = np.mean(spreads, axis=0)
+    if metric.range == "up_to_one":
+        # Where predictions hardly vary, no row moves R², yet the next fit may still chase some noise.
+        clusters = repeats[0].cluster
+        variance += (_NOISE_FITTED * (1 - value)) ** 2 / (len(clusters) * len(pd.unique(clusters)))
     quantile = float(stdtrit(freedom, 0.975))
     if metric.range == "share" and not 1e-12 < value < 1 - 1e-12:
         low, high = _wilson(value, _trials(metric, repeats[0]) / inflation, quantile)

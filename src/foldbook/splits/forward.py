@@ -7,6 +7,7 @@ from foldbook.core.arrays import Ints, Split
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
 from foldbook.data.series_periods import PERIODS
+from foldbook.data.visits import Visits
 
 
 def times_of(data: Dataset) -> pd.Series:
@@ -30,12 +31,20 @@ def calendar_stretches(times: pd.Series, period: str) -> Ints:
     return np.asarray(pd.factorize(times.dt.tz_localize(None).dt.to_period(PERIODS[period]), sort=True)[0])
 
 
+def _when_known(data: Dataset, times: pd.Series) -> pd.Series:
+    """The latest time at which each row's outcome may have been observed."""
+    if not data.roles.horizon:
+        return times
+    ahead = data.frame[data.roles.horizon]
+    if isinstance(data.reshape, Visits):
+        ahead = ahead + data.reshape.tolerance * (ahead > 0)
+    return times + (ahead if pd.api.types.is_numeric_dtype(times) else pd.to_timedelta(ahead, "D"))
+
+
 def after_their_past(data: Dataset, stretch: Ints, count: int) -> list[Split]:
     """Each of the last `count` stretches, with the rows that were complete before it began."""
     times = times_of(data)
-    known = times
-    if data.roles.horizon and pd.api.types.is_numeric_dtype(times):
-        known = times + data.frame[data.roles.horizon]
+    known = _when_known(data, times)
     splits = []
     for scored in range(max(1, stretch.max() + 1 - count), stretch.max() + 1):
         test = np.flatnonzero(stretch == scored)

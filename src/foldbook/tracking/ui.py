@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from typing import Any
+from urllib.parse import urlencode
 
 import psutil
 
@@ -27,16 +29,12 @@ def serve_ui(port: int) -> None:
         raise UserError(f"Port {port} cannot be used ({error}). Choose another with --port.") from error
     from foldbook.tracking.store import open_store
 
-    open_store(uri)
-    print(
-        f"MLflow will be at http://{HOST}:{port}/#/experiments?workflowType=machine_learning (Ctrl-C stops it)",
-        flush=True,
-    )
+    print(f"MLflow will be at http://{HOST}:{port}/{_latest_runs_page(open_store(uri))}\nCtrl-C stops it.", flush=True)
     options = ["--backend-store-uri", uri, "--host", HOST, "--port", str(port), "--workers", "1"]
     server = subprocess.Popen(
         [sys.executable, "-P", "-m", "mlflow", "ui", *options, "--uvicorn-opts", "--log-level warning"],
         # The job runner alone starts a dozen processes.
-        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"},
+        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "PYTHONWARNINGS": "ignore"},
     )
     try:
         if server.wait():
@@ -45,3 +43,14 @@ def serve_ui(port: int) -> None:
         with suppress(psutil.NoSuchProcess):
             for process in (*psutil.Process(server.pid).children(recursive=True), server):
                 process.terminate()
+
+
+def _latest_runs_page(client: Any) -> str:
+    """The table that holds the latest run, with its score in view. MLflow's start page opens its GenAI view."""
+    experiments = [experiment.experiment_id for experiment in client.search_experiments()]
+    for run in client.search_runs(experiments, "tags.fold_hash LIKE '%'", max_results=1):
+        metric = run.data.params.get("metric")
+        scores = [f"metrics.`{name}`" for name in (metric, f"{metric}_low", f"{metric}_high", f"baseline_{metric}")]
+        query = {"workflowType": "machine_learning", "selectedColumns": ",".join([*scores, "params.`model`"])}
+        return f"#/experiments/{run.info.experiment_id}/runs?{urlencode(query)}"
+    return "#/experiments?workflowType=machine_learning"
