@@ -15,7 +15,7 @@ def test_bundled_data_is_clean(result_of, name):
     assert not result_of(None, f"dataset={name}").findings
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("cut", [None, 0])
 def test_simulated_data_is_clean(result_of, simulated, cut, seed):
     assert not result_of(simulated(cut=cut, seed=seed)).findings

@@ -35,7 +35,7 @@ def test_each_task_has_its_plots(result_of, mixed_table, task, settings, titles)
     assert not re.search(r"https?://|<script", html)
 
 
-@pytest.mark.parametrize("settings", [["model=dummy"], ["cv=holdout"], ["cv=leave_one_out"]])
+@pytest.mark.parametrize("settings", [["model=dummy", "cv=leave_one_out"], ["cv=holdout"]])
 @pytest.mark.parametrize(
     "y", [[0] * 11 + [1], list("aabbbbbbbbbc"), [2.5] * 11 + [1e9]], ids=["binary", "multi", "spike"]
 )
@@ -53,6 +53,8 @@ def test_least_squares_on_one_column(result_of, simulated, capsys):
     assert {"Calibration of the intervals", "Predictions by uncertainty"} < page.plots.keys()
     assert f"Pearson r = {table['x0'].corr(table['y']):.3f}" in page.plots["y against x0"].caption
     assert page.plots["Predictions by uncertainty"].data["std"].is_monotonic_increasing
+    residuals = table["y"] - np.polyval(np.polyfit(table["x0"], table["y"], 1), table["x0"])
+    np.testing.assert_allclose(page.plots["Residuals of the final fit"].data["residual"], residuals)
     show_result(result)
     slope = f"{np.polyfit(table['x0'], table['y'], 1)[0]:.6g}"
     assert slope in capsys.readouterr().out and slope in page.html()

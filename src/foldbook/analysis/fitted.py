@@ -68,7 +68,10 @@ def own_importance(predictor: Predictor) -> pd.Series | None:
     for estimator, _ in _estimators(predictor):
         own = getattr(estimator, "feature_importances_", None)
         weights += np.nan if own is None or len(own) != len(sources) else np.asarray(own) / (np.sum(own) or 1)
-    return pd.Series(weights).groupby(sources, sort=False).sum(min_count=1)
+    by_source = pd.Series(weights).groupby(sources, sort=False).sum(min_count=1)
+    columns = list(dict.fromkeys(predictor.fitted.encoding.columns))
+    # A feature that sums up several columns does not say which of them count.
+    return by_source if by_source.index.isin(columns).all() else by_source.reindex(columns)
 
 
 def learning_curves(predictor: Predictor) -> pd.DataFrame | None:

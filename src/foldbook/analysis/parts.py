@@ -38,6 +38,11 @@ def each_fold(evaluation: Evaluation) -> Iterator[tuple[int, int, Scored]]:
             yield repeat, int(fold), take(rows, positions)
 
 
+def count_rows(table: pd.DataFrame) -> int:
+    """The modelling rows in part of an out-of-fold table, however many targets and repeats each has."""
+    return len(table.drop_duplicates(["row", "horizon"])) if "horizon" in table else int(table["row"].nunique())
+
+
 def value_of(metric: Metric, rows: Scored) -> float | None:
     try:
         value = metric.compute(rows).value

@@ -10,7 +10,7 @@ import pandas as pd
 from foldbook.analysis.comparison import Difference, paired_difference
 from foldbook.analysis.fitted import coefficients, learning_curves
 from foldbook.analysis.importance import importance_table
-from foldbook.analysis.parts import each_fold, subgroup_masks, value_of
+from foldbook.analysis.parts import count_rows, each_fold, subgroup_masks, value_of
 from foldbook.core.dataset import Dataset
 from foldbook.core.findings import Finding
 from foldbook.core.formats import FORMAT_VERSION
@@ -119,8 +119,7 @@ class Result:
 
     def _subgroup(self, own: Evaluation, baseline: Evaluation) -> Subgroup:
         scores = own.scores()
-        rows = len(own.repeats[0].truth) if len(self.data.task.targets) == 1 else own.table["row"].nunique()
-        return Subgroup(rows, scores, _level(baseline, scores[self.primary]).value(self.primary))
+        return Subgroup(count_rows(own.table), scores, _level(baseline, scores[self.primary]).value(self.primary))
 
     @cached_property
     def importance(self) -> pd.DataFrame | None:

@@ -39,6 +39,8 @@ def word_plot(
     words = terms[~terms["term"].astype(str).str.startswith("[")].sort_values("estimate", ascending=False)
     shown = pd.concat([words[words["estimate"] > 0].head(12), words[words["estimate"] < 0].tail(12)])
     data = pd.concat([words.head(100), words.iloc[100:].tail(100)])
+    if shown["term"].astype(str).str.contains("¬").any():
+        caption += " ¬ marks a word after a negation."
     return _signed(title, shown, data, f"Positive words raise '{coefficients['output'].iloc[0]}'. {caption}")
 
 

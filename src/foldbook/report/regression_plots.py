@@ -8,10 +8,12 @@ from matplotlib.axes import Axes
 from scipy.special import ndtri
 
 from foldbook.core.dataset import Dataset
+from foldbook.features.spec import with_derived
 from foldbook.report.figures import BLUE, GREY, ORANGE, WIDE, Plot, new_axes, shortened, thinned
 from foldbook.report.numbers import number
+from foldbook.training.predictor import Predictor
 
-_POINTS, _ERROR_BARS = 2000, 120
+_POINTS, _POINTS_OF_FINAL_FIT, _ERROR_BARS = 2000, 3000, 120
 
 
 def regression_plots(table: pd.DataFrame, target: str, *, targets: int) -> Iterator[Plot]:
@@ -70,6 +72,21 @@ def _by_uncertainty(table: pd.DataFrame, target: str, suffix: str) -> Plot:
     spaced = f" {len(drawn)} evenly spaced rows of {len(ranked):,}." if len(drawn) < len(ranked) else ""
     caption = f"Predictions with 95% intervals; crosses are the observed values.{spaced}"
     return Plot(f"Predictions by uncertainty{suffix}", figure, drawn, caption)
+
+
+def final_residual_plots(data: Dataset, predictor: Predictor, *, targets: int) -> Iterator[Plot]:
+    """Least squares' own check of its assumptions, on the rows that it was fitted to; for the first `targets`."""
+    frame = with_derived(predictor.schema.derivations, data.frame, data.source, data.task, data.roles)
+    frame, sampled = _sample(frame, _POINTS_OF_FINAL_FIT)
+    for target, fitted in zip(data.task.targets[:targets], predictor.fitted.predict(frame).values.T, strict=False):
+        drawn = pd.DataFrame({"fitted": fitted, "residual": frame[target].astype(float) - fitted}).dropna()
+        figure, axes = new_axes(f"Fitted {target}", "Observed − fitted", left=0.9)
+        _dots(axes, drawn["fitted"], drawn["residual"])
+        axes.axhline(0, color=GREY, linewidth=0.8, linestyle=":")
+        title = "Residuals of the final fit" + (f": {target}" if len(data.task.targets) > 1 else "")
+        yield Plot(
+            title, figure, drawn.reset_index(names="row"), f"{sampled}Against fitted values, on the training rows."
+        )
 
 
 def scatter_plot(data: Dataset, column: str) -> Plot:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from foldbook.analysis import risks
 from foldbook.analysis.fitted import coefficient_note
+from foldbook.analysis.parts import count_rows
 from foldbook.analysis.result import Result
 from foldbook.analysis.words import word_weights
 from foldbook.metrics import METRICS, Score
@@ -14,7 +15,7 @@ from foldbook.report.methods import methods
 from foldbook.report.model_plots import coefficient_plot, importance_plot, learning_curve_plot, word_plot
 from foldbook.report.numbers import interval, number, span, with_interval
 from foldbook.report.page import Block, Facts, Findings, Note, Page, Quote, Section, Table
-from foldbook.report.regression_plots import scatter_plot
+from foldbook.report.regression_plots import final_residual_plots, scatter_plot
 from foldbook.report.run_plots import MOST_TARGETS, run_plots
 from foldbook.report.run_summary import coefficient_rows, described, metric_rows
 from foldbook.report.score_plots import fold_plot, interval_plot, score_rows
@@ -114,6 +115,7 @@ def _model(result: Result) -> Iterator[Block]:
         yield from (
             Table(title, coefficient_rows(rows), note, data=rows) for title, rows in _outputs(table, "Coefficients")
         )
+        yield from final_residual_plots(data, result.outcome.predictor, targets=MOST_TARGETS)
     elif table is not None:
         unit = "Log odds" if data.task.classifies else "Change in the prediction"
         caption = f"{unit} for one standard deviation of a number, or for a category, in the final model."
@@ -158,7 +160,7 @@ def _parts(result: Result) -> Iterator[Block]:
     if len(result.folds) > 1:
         if any(value is not None for value in result.per_fold[primary]):
             yield fold_plot(result.per_fold[primary], result.scores[primary], result.baseline_values[primary], label)
-        folds = result.evaluation.table.groupby(["repeat", "fold"])["row"].nunique().reset_index()
+        folds = result.evaluation.table.groupby(["repeat", "fold"]).apply(count_rows).reset_index()
         rows = folds.set_axis(["Repeat", "Fold", "Rows"], axis=1).assign(
             **{METRICS[name].label: values for name, values in result.per_fold.items()}
         )

@@ -12,6 +12,7 @@ from rich.text import Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LINES_OF_PROGRESS = 6
+_LEAST_ROOM_FOR_TEXT = 12
 
 
 def printable(text: object) -> str:
@@ -32,11 +33,18 @@ def show_table(
 ) -> None:
     """The first `left` columns align left and the rest right; row number `bold` stands out."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    console = Console(width=None if Console().is_terminal else 200)
+    widths = [3 + max(len(str(cell)) for cell in column) for column in zip(headings, *rows, strict=False)]
+    # Text wraps before figures do, as long as it keeps some room.
+    whole = sum(widths[left:]) + _LEAST_ROOM_FOR_TEXT * left <= console.width
     for place, heading in enumerate(headings):
-        table.add_column(plain(heading), justify="left" if place < left else "right", overflow="fold")
+        figures = place >= left
+        table.add_column(
+            plain(heading), justify="right" if figures else "left", overflow="fold", no_wrap=figures and whole
+        )
     for place, row in enumerate(rows):
         table.add_row(*map(plain, row), style="bold" if place == bold else None)
-    Console(width=None if Console().is_terminal else 200).print(table)
+    console.print(table)
 
 
 @contextmanager

@@ -9,9 +9,7 @@ from foldbook.report.figures import shortened
 from foldbook.report.numbers import interval, number, p_value, with_interval
 from foldbook.report.terminal import say, show_table
 
-OTHER_DATA = (
-    "These runs used different data or targets, so each set has its own leaderboard and no set is paired with another."
-)
+OTHER_DATA = "These runs used different data or targets, so they stand on separate leaderboards and are not paired."
 _MOST_ROWS, _MOST_VERDICTS = 30, 5
 _FLATTERING = ("leaky_feature", "units_split", "target_follows_time", "tuned_on_these_rows")
 
@@ -101,7 +99,13 @@ def show_comparison(comparison: Comparison) -> None:
         rows = board_rows(board)
         say()
         say(heading(board), style="bold")
-        show_table(list(rows.columns), rows.head(_MOST_ROWS).to_numpy().tolist(), left=3, bold=0)
+        # Two tables, because one would not fit a terminal.
+        shown, pairing = rows.head(_MOST_ROWS), ["Paired difference", "Adjusted p"]
+        scores = shown.drop(columns=pairing, errors="ignore")
+        show_table(list(scores.columns), scores.to_numpy().tolist(), left=3, bold=0)
+        if "Adjusted p" in shown:
+            say()
+            show_table(["Run", *pairing], shown[["Run", *pairing]].to_numpy().tolist())
         if len(rows) > _MOST_ROWS:
             say(f"{len(rows) - _MOST_ROWS:,} more runs are in the CSV.", style="dim")
         say()
