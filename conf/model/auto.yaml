@@ -9,7 +9,7 @@ budget: 60  # seconds for the whole run, at most
 #   averaged: the final blend takes the mean of its folds' models, not a fit of all rows
 portfolio:
   linear:
-    {model: foldbook.models.linear.linear, cost: linear, share: 0.12, essential: true}
+    {model: foldbook.models.linear.linear, cost: linear, share: 0.12, essential: true, quick: true}
   lightgbm:
     {model: foldbook.models.lightgbm.lightgbm, cost: boosting, share: 0.6, essential: true, averaged: true,
      learning_rate: 0.04, extra_trees: false}

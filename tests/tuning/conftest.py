@@ -23,6 +23,8 @@ def tuned(planned, workdir):
     """The fit of a search over ridge's penalty, or of whatever `settings` say, with nothing tracked."""
 
     def fit(frame, *settings, **roles):
-        return fit_plan(planned(frame, "model=linear", "model.penalty=1.0", "tune=optuna", *settings, **roles))
+        return fit_plan(
+            planned(frame, "model=linear", "model.penalty=1.0", "tune=optuna", "jobs=1", *settings, **roles)
+        )
 
     return fit

@@ -126,7 +126,7 @@ def test_a_time_limit_ends_a_search_that_has_no_trial_count(tuned, simulated, mo
     monkeypatch.setattr(time, "monotonic", lambda: monotonic() + now[0])
     monkeypatch.setattr(Bench, "score", slow)
     table = simulated(LARGE, classes=False)
-    first = tuned(table, "tune.timeout=4000", "tune.prune=false", "jobs=1").summary["tuning"]
+    first = tuned(table, "tune.timeout=4000", "tune.prune=false").summary["tuning"]
     assert 3 <= first["trials"] <= 12
     spent = now[0]
     assert tuned(table, "tune.timeout=4000", "tune.prune=false").summary["tuning"]["trials"] == first["trials"]

@@ -85,7 +85,7 @@ def catboost(
     """Takes any of CatBoost's parameters. One that is None follows the size of the data."""
     rows, width = context.rows, len(context.features)
     regression = "MultiRMSE" if context.outputs > 1 else "RMSE"
-    defaults = {
+    defaults: dict[str, Any] = {
         "loss_function": {"binary": "Logloss", "multiclass": "MultiClass", "regression": regression}[context.kind],
         "iterations": 600 if rows < 2000 else 1500,
         "learning_rate": 0.05 if rows < 2000 else 0.09 if rows < 50_000 else 0.15,

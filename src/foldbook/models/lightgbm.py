@@ -19,23 +19,39 @@ def _main_names() -> dict[str, str]:
     return {alias: name for name, its_aliases in aliases.items() for alias in its_aliases}
 
 
+def _loss_after_a_round(booster: Any) -> float:
+    booster.update()
+    _, _, value, higher_is_better = booster.eval_valid()[0][:4]
+    return float(-value if higher_is_better else value)
+
+
 class LightGBM(Booster):
     def _table(self, X: Any, y: Any) -> Any:
         return lgb.Dataset(X, y, categorical_feature=self.categories, params=self.parameters)
 
-    def _watch_clock(self, progress: Any) -> None:
-        if self._out_of_time():
-            raise lgb.EarlyStopException(progress.iteration, progress.evaluation_result_list)
-
     def _stop_early(self, X: Any, y: Any, splits: Sequence[Split]) -> dict[str, list[float]]:
-        callbacks = [lgb.early_stopping(self.patience, first_metric_only=True, verbose=False), self._watch_clock]
-        table = self._table(X, y)
-        history = lgb.cv(self.parameters, table, self.rounds, folds=splits, callbacks=callbacks, return_cvbooster=True)
-        self.booster = history.pop("cvbooster").boosters[0]
-        return {"validation": next(iter(history.values()))}
+        """As `lightgbm.cv` does, whose bookkeeping costs more than the trees of a small table."""
+        table, boosters = self._table(X, y).construct(), []
+        for train, test in splits:
+            booster = lgb.Booster(self.parameters, table.subset(train))
+            boosters.append(booster.add_valid(table.subset(test), "held"))
+        losses: list[float] = []
+        best = 0
+        while not losses or (
+            len(losses) < min(self.rounds, best + 1 + (self.patience or 0)) and not self._out_of_time()
+        ):
+            losses.append(sum(map(_loss_after_a_round, boosters)) / len(boosters))
+            best = len(losses) - 1 if losses[-1] < losses[best] else best
+        self.booster = boosters[0].free_dataset()
+        self.booster.best_iteration = best + 1
+        return {"validation": losses[: best + 1]}
 
     def _fit_rounds(self, X: Any, y: Any) -> None:
         self.booster = lgb.train(self.parameters, self._table(X, y), self.rounds, callbacks=[self._watch_clock])
+
+    def _watch_clock(self, progress: Any) -> None:
+        if self._out_of_time():
+            raise lgb.EarlyStopException(progress.iteration, [])
 
     @property
     def feature_importances_(self) -> Floats:
@@ -52,7 +68,7 @@ def lightgbm(
     """Takes any of LightGBM's parameters. One that is None follows the size of the data."""
     rows = context.rows
     small = rows < 2000
-    defaults = {
+    defaults: dict[str, Any] = {
         "objective": {"binary": "binary", "multiclass": "multiclass", "regression": "regression"}[context.kind],
         "num_class": context.outputs if context.kind == "multiclass" else 1,
         "num_iterations": 2000,

@@ -54,11 +54,14 @@ def _logistic() -> LogisticRegression:
 
 
 @takes(sparse=True)
-def linear(context: Context, *, penalty: float | None = None) -> Any:
-    """`penalty` weighs the squared coefficients: ridge's alpha, or 1 / C."""
+def linear(context: Context, *, penalty: float | None = None, quick: bool = False) -> Any:
+    """`penalty` weighs the squared coefficients: ridge's alpha, or 1 / C.
+
+    From 2,000 rows, a `quick` fit chooses it on one split.
+    """
     if penalty is not None:
         return _logistic().set_params(C=1 / penalty) if context.classifies else Ridge(alpha=penalty)
-    splits = context.splits(5 if context.rows < 2000 else 3 if context.rows < _LARGE else 1)
+    splits = context.splits(5 if context.rows < 2000 else 3 if context.rows < _LARGE and not quick else 1)
     if context.classifies:
         return Penalised(_logistic, setting="C", path=[1 / each for each in _LOGISTIC_PENALTIES], splits=splits)
     independent = len(np.unique(context.units)) == context.rows

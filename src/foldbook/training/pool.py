@@ -4,21 +4,21 @@ import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 import joblib
 from threadpoolctl import threadpool_limits
 
 from foldbook.core.errors import UserError
+from foldbook.training.overflow import Overflow
 
 # Threads that spin while they wait make a busy machine a hundred times slower.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
-Value = TypeVar("Value")
 _SECONDS_TO_CONNECT = 10
 # A booster needs the lock after each round, and would wait 5 ms for it while another thread runs Python.
 _SECONDS_FOR_THE_LOCK = 0.0002
@@ -31,13 +31,10 @@ class Pool:
     `share(value)` gives an argument that stands for `value` in any number of tasks, and travels once.
     """
 
-    executor: Executor
+    submit: Callable[..., Future[Any]]
     slots: int
     threads: int
     share: Callable[[Any], Any]
-
-    def submit(self, task: Callable[..., Value], /, *arguments: Any) -> Future[Value]:
-        return self.executor.submit(task, *arguments)
 
 
 def cores(jobs: int | None) -> int:
@@ -45,26 +42,31 @@ def cores(jobs: int | None) -> int:
 
 
 def open_pool(
-    *, jobs: int | None, tasks: int | None = None, scheduler: str | None = None
+    *, jobs: int | None, tasks: int | None = None, scheduler: str | None = None, long: bool = False
 ) -> AbstractContextManager[Pool]:
-    """`tasks` is the most that will wait at once; cores beyond that become threads within a task."""
-    return _cluster_pool(scheduler) if scheduler else _local_pool(cores(jobs), tasks)
+    """`tasks` is the most that will wait at once; cores beyond that become threads within a task.
+
+    A `long` run of tasks with small results may move to processes.
+    """
+    return _cluster_pool(scheduler) if scheduler else _local_pool(cores(jobs), tasks, long=long)
 
 
 @contextmanager
-def _local_pool(count: int, tasks: int | None) -> Iterator[Pool]:
+def _local_pool(count: int, tasks: int | None, *, long: bool) -> Iterator[Pool]:
     """Threads start at once and share the data, and the heavy libraries release the interpreter's lock."""
     slots = min(count, tasks or count)
     threads = count // slots
-    executor = ThreadPoolExecutor(slots, initializer=threadpool_limits, initargs=(threads, "openmp"))
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(_SECONDS_FOR_THE_LOCK)
-    with threadpool_limits(threads):
-        try:
-            yield Pool(executor, slots, threads, share=lambda value: value)
-        finally:
-            executor.shutdown(wait=False, cancel_futures=True)
-            sys.setswitchinterval(interval)
+    with threadpool_limits(threads), ExitStack() as leaving:
+        leaving.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(_SECONDS_FOR_THE_LOCK)
+        # OpenMP keeps a limit for each thread.
+        executor = ThreadPoolExecutor(slots, initializer=threadpool_limits, initargs=(threads, "openmp"))
+        pool = Pool(executor.submit, slots, threads, share=lambda value: value)
+        if long and slots > 1:
+            overflow = leaving.enter_context(closing(Overflow(executor, slots=slots, threads=threads)))
+            pool = Pool(overflow.submit, slots, threads, overflow.share)
+        leaving.callback(executor.shutdown, wait=False, cancel_futures=True)
+        yield pool
 
 
 @contextmanager
@@ -79,7 +81,7 @@ def _cluster_pool(address: str) -> Iterator[Pool]:
             return client.submit(cloudpickle.loads, cloudpickle.dumps(value), pure=False)
 
     try:
-        yield Pool(client.get_executor(pure=False), max(1, sum(client.nthreads().values())), 1, share)
+        yield Pool(client.get_executor(pure=False).submit, max(1, sum(client.nthreads().values())), 1, share)
     except (KilledWorker, CancelledError, ImportError) as error:
         raise UserError(
             f"The cluster at {address} could not run a fit ({type(error).__name__}: {error}). Check that the "

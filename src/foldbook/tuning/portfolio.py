@@ -137,7 +137,7 @@ class _Work:
         pilot, scale = self._pilot(_PILOT_ROWS, quick=True, **settings, **self._clock(self.left / 6))
         assert isinstance(pilot.predictor.fitted, Steps)
         curves = [getattr(head.estimator, "learning_curve_", None) for head in pilot.predictor.fitted.heads]
-        best = float(np.mean([np.argmin(curve["validation"]) + 1 if curve else 50 for curve in curves]))
+        best = float(np.mean([int(np.argmin(curve["validation"])) + 1 if curve else 50 for curve in curves]))
         # The pilot held a fifth of its rows out.
         affordable = self.left / (1.15 * scale * pilot.seconds / (best + _PILOT_PATIENCE))
         needed = 1.4 * _PILOT_RATE * best * math.sqrt(scale / len(self.rows))

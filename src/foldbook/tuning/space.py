@@ -113,7 +113,10 @@ def _entries(written: object, prefix: str) -> Iterator[tuple[str, Mapping[str, A
             yield from _entries(entry, f"{prefix}.{key}" if prefix else key)
     elif written is not None:
         where = f"model.space.{prefix}".rstrip(".")
-        raise UserError(f"{where} must be a range such as {{low: 1, high: 9}}, {{choices: [a, b]}}, or null.")
+        raise UserError(
+            f"{where} must be a range such as '{{low:1,high:9}}', or '{{choices:[a,b]}}', or null. "
+            "A shell needs the quotes."
+        )
 
 
 def _dimension(name: str, entry: Mapping[str, Any]) -> Dimension:

@@ -8,7 +8,8 @@ import numpy as np
 
 from foldbook.tuning.space import Settings
 
-_SHARE_AHEAD = (0.4, 0.3, 0.25)
+# The share of the complete trials that may be ahead after one fold, two, and more.
+_SHARE_AHEAD = (0.25, 0.15, 0.1)
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,10 @@ def best_on(trials: Sequence[Trial], folds: Sequence[int] | None = None) -> Tria
 
 
 def is_hopeless(losses: dict[int, float], rivals: Sequence[Trial]) -> bool:
-    """Whether too many complete trials did better on the same folds; fewer may as the folds add up."""
+    """Whether the best complete trial, and too many others, did better on the same folds."""
     own = np.mean(list(losses.values()))
+    if own < best_on(rivals).mean_loss(list(losses)):
+        return False
     ahead = sum(rival.mean_loss(list(losses)) < own for rival in rivals)
     return bool(ahead > max(1, _SHARE_AHEAD[min(len(losses), len(_SHARE_AHEAD)) - 1] * len(rivals)))
 

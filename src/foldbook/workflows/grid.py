@@ -108,7 +108,7 @@ def _in_turn(jobs: Sequence[_Job]) -> Iterator[StoredRun | str]:
         sent = {place: _sent(_planned(job, loaded), sender) for place, job in enumerate(jobs) if _goes_ahead(job)}
         for place, job in enumerate(jobs):
             say(f"\nJob {place + 1} of {len(jobs)}: {job.label}", style="bold")
-            result = _trained(sent.pop(place, None) or _planned(job, loaded))
+            result = _trained(sent.pop(place) if place in sent else _planned(job, loaded))
             if isinstance(result, str):
                 say(f"Failed: {result}", style="red", stderr=True)
             yield result

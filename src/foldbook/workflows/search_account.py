@@ -127,7 +127,7 @@ class Account:
 
     def as_fit(self) -> Fit:
         plan, search = self.plan, self.study.main
-        winning = with_settings(plan.config, self.winner) | {"output_dir": None, "scheduler": None}
+        winning: dict[str, Any] = with_settings(plan.config, self.winner) | {"output_dir": None, "scheduler": None}
         winning |= {"tuned_on": plan.data_hash} if self.improved else {}
         del winning["tune"]
         winning["choices"].pop("tune", None)

@@ -42,7 +42,7 @@ def fit_search(plan: Plan, run: Run | None, inspect: Inspect | None) -> Fit:
     file = Path(config["output_dir"] or DEFAULT_FOLDER).expanduser() / STUDIES / f"{key}.jsonl"
     with (
         open_journal(file) as journal,
-        open_pool(tasks=tune.parallel and tune.parallel * len(plan.folds), **plan.where) as pool,
+        open_pool(tasks=tune.parallel and tune.parallel * len(plan.folds), long=True, **plan.where) as pool,
     ):
         if not tune.resume:
             journal.forget()
@@ -57,7 +57,7 @@ def fit_search(plan: Plan, run: Run | None, inspect: Inspect | None) -> Fit:
             journal=journal,
         )
         study = Study(data, plan.folds, rules, tune)
-        _follow(study, plan, tune, run and TrialRuns(run, plan, study=key, search=study.main))
+        _follow(study, plan, tune, TrialRuns(run, plan, study=key, search=study.main) if run else None)
     outcome, defaults, improved = _final_fits(plan, data, study, inspect)
     account = Account(plan, study, outcome, defaults, improved)
     if run:
