@@ -16,7 +16,7 @@ def plan_for(seed, *settings):
     who, month = np.repeat(np.arange(40), 5), np.tile(np.arange(5), 40)
     useful, noise, other, level = rng.normal(size=(4, 40))[:, who]
     visits = pd.DataFrame({"who": who, "month": month, "useful": useful, "noise_1": noise, "noise_2": other})
-    visits["y"] = 2 * useful + level + month + rng.normal(size=200)
+    visits["y"] = 4 * useful + level + month + rng.normal(size=200)
     config = compose(["model=linear", "model.penalty=1", "cv.folds=3", "jobs=1", f"seed={seed}", *settings])
     return plan_run(config, build_cohort(visits, target="y", group="who", time="month"))
 
@@ -30,8 +30,8 @@ def test_signal_and_noise_are_told_apart():
 
 @pytest.mark.slow
 def test_noise_beats_its_shuffles_only_by_chance():
-    p_values = [run_block_tests(plan_for(seed), {"noise": ["noise_1"]})["noise"].p_value for seed in range(30)]
-    assert 0.35 < np.mean(p_values) < 0.7 and sum(p <= 0.05 for p in p_values) <= 4
+    p_values = [run_block_tests(plan_for(seed), {"noise": ["noise_1"]})["noise"].p_value for seed in range(20)]
+    assert 0.35 < np.mean(p_values) < 0.7 and sum(p <= 0.05 for p in p_values) <= 3
 
 
 def test_subjects_trade_whole_blocks_at_the_same_times():

@@ -122,3 +122,16 @@ def test_simulated_files_have_the_real_columns(files, study_file):
 def test_simulated_files_replace_nothing(tmp_path):
     with pytest.raises(UserError, match="exists already"):
         write_simulated_cohort(tmp_path)
+
+
+@pytest.mark.parametrize("dates", [False, True])
+def test_forward_folds_learn_only_outcomes_from_before_the_origin(dates):
+    # The target is the day on which it was seen.
+    visits = irregular(subjects=40).assign(y=lambda rows: rows["day"])
+    days = visits["day"]
+    if dates:
+        visits["day"] = pd.Timestamp("2021-02-20") + pd.to_timedelta(days, "D")
+    data = build_cohort(visits, horizons=5, tolerance=4, **ROLES)
+    plan = plan_run(compose(["model=dummy", "cv=forward", "cv.folds=2"]), data)
+    for fold in plan.folds:
+        assert plan.data.y[fold.train].max() <= days[plan.data.frame.index[fold.test]].min()

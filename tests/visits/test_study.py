@@ -28,6 +28,7 @@ def test_files_on_disk_load_with_and_without_peptides(tmp_path, monkeypatch, pep
     monkeypatch.setenv("FOLDBOOK_DATA", str(tmp_path))
     plan = plan_run(compose(["experiment=parkinsons", "features=parkinsons_panel"]))
     assert sum(name.startswith("latest") for name in plan.recipe.prepare(plan.data).derived) == 8 + 5 * peptides
+    assert plan.data.simulated
 
 
 @pytest.mark.slow

@@ -100,6 +100,7 @@ def build_cohort(
     )
     notes += _summary(data, len(visits), reshape, ids, absent=[each for each in layouts if each not in tables])
     findings = _strangers(reshape, rows, tables)
+    data = replace(data, roles=replace(data.roles, ids=tuple(dict.fromkeys([*ids, *data.roles.ids]))))
     return replace(data, notes=(*notes, *data.notes), findings=(*data.findings, *findings))
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -15,6 +16,8 @@ from foldbook.data.cohort import TableSettings, build_cohort
 from foldbook.data.reading import read_table
 from foldbook.data.table import read_options, resolve_path
 
+SIMULATED = "SIMULATED.txt"
+"""A file of this name beside the visits labels the cohort as simulated."""
 _ROLES = ("task", "positive", "fold", "text", "categories", "keep")
 
 
@@ -36,14 +39,15 @@ def read_file(settings: TableSettings, text: Sequence[str]) -> pd.DataFrame | No
 
 def load_cohort(**settings: Any) -> Dataset:
     """The loader of `dataset=cohort`."""
-    return read_cohort(read_file, **settings)
+    data = read_cohort(read_file, **settings)
+    return replace(data, simulated=True) if resolve_path(settings["path"]).with_name(SIMULATED).exists() else data
 
 
 def read_cohort(
     reader: Reader,
     /,
     *,
-    path: str | None = None,
+    path: str | PurePath | None = None,
     tables: Mapping[str, Mapping[str, Any] | None] | None = None,
     train_only: str | None = None,
     read: Mapping[str, Any] | None = None,
@@ -56,8 +60,8 @@ def read_cohort(
         [name for name in own if name not in ("reader", "visits", "extra", "layouts", "options", "roles")],
         where="dataset",
     )
-    if path is None:
-        raise UserError("Set dataset.path to the table of visits, with dataset.target, .group and .time.")
+    if not isinstance(path, str | PurePath):
+        raise UserError("Set dataset.path to the one file of visits, with dataset.target, .group and .time.")
     text = [*as_names(options.get("text")), *as_names(options.get("drop"))]
     layouts = {
         str(name): call_with(TableSettings, settings, where=f"dataset.tables.{name}")
@@ -66,7 +70,7 @@ def read_cohort(
     }
     if unplaced := [name for name, layout in layouts.items() if layout.path is None]:
         raise UserError(f"Set dataset.tables.{unplaced[0]}.path to that table's file.")
-    visits = reader(TableSettings(path, read=read), text)
+    visits = reader(TableSettings(str(path), read=read), text)
     extra = None if train_only is None else reader(TableSettings(train_only, read=read), text)
     sides = {name: table for name, layout in layouts.items() if (table := reader(layout, text)) is not None}
     options["name"] = options.get("name") or PurePath(path).stem

@@ -22,6 +22,10 @@ def measurement(table: str, name: str) -> str:
     return f"{table}[{name}]"
 
 
+def not_passed(table: str) -> UserError:
+    return UserError(f"This model needs the table '{table}'. Pass it, as in: --table {table}=FILE")
+
+
 def keys_of(rows: pd.DataFrame, names: Sequence[str], *, time: str, dates: bool, where: str) -> pd.DataFrame:
     """These columns in one spelling, so that 7, 7.0 and '7' match across files."""
     require_columns(names, rows.columns, setting=where)
@@ -29,7 +33,7 @@ def keys_of(rows: pd.DataFrame, names: Sequence[str], *, time: str, dates: bool,
     if time in keys:
         keys[time] = as_dates(keys[time]) if dates else as_numbers(keys[time])
     for name in names:
-        if len(blank := np.flatnonzero(keys[name].isna())):
+        if len(blank := keys.index[keys[name].isna()]):
             wanted = "value" if name != time else "date" if dates else "number"
             raise UserError(
                 f"{where}: '{name}' has no {wanted} in rows {some(blank.tolist())} (counted from 0). "
@@ -64,24 +68,30 @@ class SideTable:
         if self.names is None:
             return replace(self, columns=tuple(name for name in table.columns if name not in taken))
         require_columns([self.names], table.columns, setting=f"{self.setting}.names")
-        return replace(self, columns=tuple(sorted(as_labels(table[self.names].drop_duplicates()).dropna().unique())))
+        return replace(self, columns=tuple(sorted(as_labels(pd.Series(table[self.names].unique())).dropna().unique())))
 
     def wide(self, table: pd.DataFrame, *, time: str, dates: bool) -> pd.DataFrame:
         """One row for each key, which is the index. Repeated measurements in a long table are averaged."""
-        keys = keys_of(table, self.key, time=time, dates=dates, where=self.setting)
-        codes = keys.groupby(list(self.key), sort=False).ngroup().to_numpy()
-        index = pd.MultiIndex.from_frame(keys.iloc[np.unique(codes, return_index=True)[1]])
+        require_columns(self.key, table.columns, setting=self.setting)
+        table = table.reset_index(drop=True)
+        # A long table repeats its keys and names a million times, so only the distinct ones are spelt.
+        as_written = table.groupby(list(self.key), sort=False, dropna=False).ngroup()
+        distinct = table.loc[as_written.drop_duplicates().index, list(self.key)]
+        keys = keys_of(distinct, self.key, time=time, dates=dates, where=self.setting)
+        codes = keys.groupby(list(self.key), sort=False).ngroup().to_numpy()[as_written]
+        index = pd.MultiIndex.from_frame(keys.drop_duplicates())
         if self.names is None:
             require_columns(self.columns, table.columns, setting=self.setting)
             if len(index) < len(table):
-                repeated = tuple(keys[keys.duplicated()].iloc[0])
+                repeated = index[np.bincount(codes).argmax()]
                 raise UserError(
                     f"{self.setting}: several rows have {some(self.key)} = {some(repeated)}. Keep one, or for a "
                     f"long table set {self.setting}.names and .values."
                 )
             return table[list(self.columns)].set_axis(index)
         require_columns([self.names, str(self.values)], table.columns, setting=self.setting)
-        column = pd.Index(self.columns, dtype="str").get_indexer(as_labels(table[self.names]))
+        named, names = pd.factorize(table[self.names], use_na_sentinel=False)
+        column = pd.Index(self.columns, dtype="str").get_indexer(as_labels(pd.Series(names)))[named]
         if len(table) and self.columns and column.max() < 0:
             raise UserError(
                 f"{self.setting}: '{self.names}' has none of the names seen in training: {some(self.columns)}."

@@ -15,7 +15,7 @@ from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
 from foldbook.core.settings import call_with, require_choice, require_whole
 from foldbook.data.cohort import TableSettings
-from foldbook.data.cohort_files import read_cohort
+from foldbook.data.cohort_files import SIMULATED, read_cohort
 from foldbook.data.writing import write_table
 
 SCORES = ("updrs_1", "updrs_2", "updrs_3", "updrs_4")
@@ -117,9 +117,7 @@ def write_simulated_cohort(folder: str | Path, **simulation: Any) -> None:
     for name, table in simulate_cohort(**simulation).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         write_table(table, folder / name)
-    (folder / "SIMULATED.txt").write_text(
-        "These files are simulated by foldbook. No value is real.\n", encoding="utf-8"
-    )
+    (folder / SIMULATED).write_text("These files are simulated by foldbook. No value is real.\n", encoding="utf-8")
 
 
 def load_simulated_cohort(*, simulation: dict[str, Any], **settings: Any) -> Dataset:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from foldbook.core.errors import UserError, did_you_mean
-from foldbook.data.side_tables import SideTable, keys_of, marker, measurement
+from foldbook.data.side_tables import SideTable, keys_of, marker, measurement, not_passed
 from foldbook.data.timeline import Timeline, at, clock
 from foldbook.data.units import codes_of
 
@@ -62,6 +62,8 @@ class Visits:
                 visits = pd.concat(
                     [visits.drop(columns=wide.columns, errors="ignore"), matched.set_axis(visits.index)], axis=1
                 )
+            elif not set(side.columns) <= set(visits.columns):
+                raise not_passed(side.name)
         return visits, self._source(visits.assign(**keys), dated)
 
     def _source(self, visits: pd.DataFrame, dated: Mapping[SideTable, pd.DataFrame | None]) -> pd.DataFrame:

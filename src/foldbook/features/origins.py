@@ -9,7 +9,7 @@ import pandas as pd
 from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.core.dataset import Roles
 from foldbook.core.errors import UserError, did_you_mean
-from foldbook.data.side_tables import keys_of, marker
+from foldbook.data.side_tables import keys_of, marker, not_passed
 from foldbook.data.timeline import Timeline, at, clock
 from foldbook.data.units import codes_of
 
@@ -65,7 +65,7 @@ class Origins:
             raise UserError(f"The features need a dated table '{table}', which the data set lacks. {hint}")
         marks = self.source.get(marker(table), pd.Series(np.ones(len(self.source))))
         if marks.isna().any():
-            raise UserError(f"This model needs the table '{table}'. Pass it, as in: --table {table}=FILE")
+            raise not_passed(str(table))
         return self.timeline(marks.to_numpy() == 1).distinct()
 
     def timeline(self, chosen: Mask) -> Timeline:

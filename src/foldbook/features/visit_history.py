@@ -102,7 +102,7 @@ class ChangeFromLast:
         return np.asarray(data.y - self._levels(data.frame))
 
     def inverse(self, frame: pd.DataFrame, predictions: Floats) -> Floats:
-        return predictions + self._levels(frame)
+        return np.asarray(predictions + self._levels(frame))
 
     def _levels(self, frame: pd.DataFrame) -> Floats:
         last = frame[self.columns].to_numpy(dtype=float, na_value=np.nan)

@@ -1,0 +1,141 @@
+"""Regenerate results.md and the figures of the Parkinson's study."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from foldbook.analysis.blocks import BlockTest
+from foldbook.config.composing import compose
+from foldbook.report.figures import COLORS, GREY, WIDE, Plot, add_legend, new_axes, row_axes
+from foldbook.report.markdown import markdown_sections, markdown_table, score_table
+from foldbook.report.numbers import number, span, with_interval
+from foldbook.training.evaluation import Evaluation
+from foldbook.workflows.blocks import block_table, choose_blocks, run_block_tests
+from foldbook.workflows.planning import plan_run
+from foldbook.workflows.scoring import evaluate
+
+HERE = Path(__file__).parent
+METRIC = "smape_plus1"
+MAIN, HISTORY, VOICE = (f"experiment=parkinsons{ending}" for ending in ("", "_history", "_telemonitoring"))
+VOICE_COLUMNS = "Jitter*,Shimmer*,NHR,HNR,RPDE,DFA,PPE"
+SCHEDULE = f"{MAIN} features=parkinsons_schedule"
+PRESETS = [MAIN, f"{MAIN} model=catboost", HISTORY, f"{HISTORY} model=catboost"]
+VARIANTS = [
+    f"{MAIN} model=dummy",
+    f"{SCHEDULE} postprocess.minimise=false",
+    f"{SCHEDULE} features.derive.schedule=null features.derive.sampling=null",
+    SCHEDULE,
+    f"{MAIN} features=parkinsons_panel",
+    f"{MAIN} features=parkinsons_medication",
+]
+NOTEBOOK = {
+    "1": ("Visit month and horizon", "95.76"),
+    "2": ("UPDRS 4 set to 0", "69.52"),
+    "3": ("Step 2 and supplemental rows", ""),
+    "4": ("Step 2 and medication state", "67.62"),
+    "5": ("Step 2 and proteins, folds by patient", ""),
+    "adversarial": ("Clinical against supplemental rows (AUC)", "0.939"),
+}
+
+
+def notebook_table() -> pd.DataFrame:
+    rows = []
+    for step, (what, published) in NOTEBOOK.items():
+        value = evaluate(f"experiment=parkinsons_notebook_{step}").value("auc" if step == "adversarial" else "smape")
+        rows.append([f"`parkinsons_notebook_{step}`", what, published, value])
+    return pd.DataFrame(rows, columns=["Preset", "Step", "Published", "Here"])
+
+
+def seeds_table(runs: dict[str, list[Evaluation]]) -> pd.DataFrame:
+    rows = []
+    for settings, evaluations in runs.items():
+        values = [evaluation.value(METRIC) for evaluation in evaluations]
+        first = with_interval(evaluations[0].score(METRIC))
+        rows.append([f"`{settings}`", np.mean(values), span(min(values), max(values)), first])
+    return pd.DataFrame(rows, columns=["Settings", "Mean", "Range", "Seed 0 (95% interval)"])
+
+
+def parts_table(runs: dict[str, list[Evaluation]]) -> pd.DataFrame:
+    """The mean over seeds for each target and each horizon."""
+    rows = {}
+    for settings in (MAIN, HISTORY):
+        parts = [each.by("target") | each.by("horizon") for each in runs[settings]]
+        rows[f"`{settings}`"] = {key: np.mean([each[key].value(METRIC) for each in parts]) for key in parts[0]}
+    table = pd.DataFrame(rows).T.rename(columns=lambda key: key if isinstance(key, str) else f"+{key} months")
+    return table.reset_index(names="Settings")
+
+
+def with_months(evaluation: Evaluation, visits: pd.DataFrame) -> pd.DataFrame:
+    table = evaluation.table
+    return table.assign(month=visits["visit_month"].to_numpy()[table["row"]] + table["horizon"])
+
+
+def trend_table(runs: dict[str, list[Evaluation]], visits: pd.DataFrame) -> pd.DataFrame:
+    """Points a year, from a straight line through the rows by the month predicted."""
+    rows = {}
+    for label, settings, column in [
+        ("Scores", MAIN, "truth"),
+        *((f"`{each}`", each, "prediction") for each in PRESETS),
+    ]:
+        by_target = with_months(runs[settings][0], visits).groupby("target")
+        rows[label] = {name: number(12 * np.polyfit(own["month"], own[column], 1)[0]) for name, own in by_target}
+    return pd.DataFrame(rows).T.reset_index(names="Points a year")
+
+
+def trend_plot(runs: dict[str, list[Evaluation]], visits: pd.DataFrame) -> Plot:
+    figure, axes = new_axes("Month predicted", "Median UPDRS", width=WIDE * 0.75, right=1.9)
+    tables = [
+        with_months(runs[settings][0], visits).query("month % 12 == 0 and month <= 84") for settings in (MAIN, HISTORY)
+    ]
+    lines = [("scores", tables[0], "truth", "-"), ("forecast", tables[0], "prediction", "--")]
+    for label, table, column, style in [*lines, ("with history", tables[1], "prediction", ":")]:
+        medians = table.pivot_table(index="month", columns="target", values=column, aggfunc="median")
+        for color, target in zip(COLORS, medians, strict=False):
+            axes.plot(medians[target], style, color=color, label=f"{target}, {label}")
+    axes.set_xticks(range(0, 85, 12))
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize=8)
+    return Plot("Scores and out-of-fold forecasts at the yearly visits", figure, medians)
+
+
+def blocks_plot(tests: dict[str, BlockTest]) -> Plot:
+    figure, axes = row_axes(list(tests), "SMAPE+1 (lower is better)", width=WIDE * 0.75)
+    figure.set_figheight(2.6)
+    for row, test in enumerate(tests.values()):
+        shuffled, without, real = ("Shuffled", "Without the block", "With the block") if row == 0 else (None,) * 3
+        axes.plot(test.shuffled, np.full(len(test.shuffled), row), "o", color=GREY, alpha=0.5, label=shuffled)
+        axes.plot(test.without, row, "|", color=COLORS[1], markersize=11, markeredgewidth=2, label=without)
+        axes.plot(test.real, row, "D", color=COLORS[0], label=real)
+    add_legend(axes, "lower right")
+    return Plot("Each block against its shuffles", figure, block_table(tests))
+
+
+def tested(settings: str, *names: str) -> dict[str, BlockTest]:
+    plan = plan_run(compose(settings.split()))
+    return run_block_tests(plan, choose_blocks(plan, names))
+
+
+def main() -> None:
+    visits = plan_run(compose([MAIN])).data.source
+    runs = {each: [evaluate(*each.split(), f"seed={seed}") for seed in range(5)] for each in [*PRESETS, *VARIANTS]}
+    blocks = tested(MAIN, "schedule,sampling", "proteins")
+    blocks["Shi's panel"] = tested(f"{MAIN} features=parkinsons_panel", "proteins")["proteins"]
+    trend_plot(runs, visits).save_png(HERE / "trend.png")
+    blocks_plot(blocks).save_png(HERE / "blocks.png")
+    voice = {
+        f"`{each}`": evaluate(*each.split()) for each in (f"{VOICE} model=dummy", VOICE, f"{VOICE} features=history")
+    }
+    voice_block = {"voice": tested(VOICE, VOICE_COLUMNS)[VOICE_COLUMNS]}
+    sections = {
+        "The notebook's protocol: plain SMAPE": markdown_table(notebook_table()),
+        "SMAPE+1, five folds by patient, seeds 0 to 4": markdown_table(seeds_table(runs)),
+        "SMAPE+1 by target and horizon, mean of the seeds": markdown_table(parts_table(runs)),
+        "Forecasts against time, seed 0": markdown_table(trend_table(runs, visits)),
+        "Block tests, seed 0, 19 shuffles": markdown_table(block_table(blocks)),
+        "Telemonitoring": score_table(voice, ["mae", "r2"]) + "\n\n" + markdown_table(block_table(voice_block)),
+    }
+    (HERE / "results.md").write_text(markdown_sections(sections), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
