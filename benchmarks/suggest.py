@@ -16,27 +16,31 @@ from molecules import simulated_library
 from foldbook.data.molecule_sets import chembl_series
 
 
-def measure(*arguments: str, folder: str) -> tuple[float, float]:
-    """Seconds, and the peak gigabytes of the command and its workers together."""
+def measure(*arguments: str, folder: str) -> tuple[float, float, float]:
+    """Seconds, CPU seconds and peak gigabytes of the command and its workers together."""
     environment = os.environ | {"FOLDBOOK_CACHE": folder, "MLFLOW_TRACKING_URI": f"sqlite:///{folder}/mlflow.db"}
-    start, peak = time.perf_counter(), 0
+    start, peak, cpu = time.perf_counter(), 0, {}
     with psutil.Popen(
         [sys.executable, "-m", "foldbook", *arguments], cwd=folder, env=environment, stdout=subprocess.DEVNULL
     ) as process:
         while process.poll() is None:
             with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in [process, *process.children(recursive=True)]))
-            time.sleep(0.05)
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                cpu |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+            time.sleep(0.1)
         if process.returncode:
             sys.exit(f"foldbook {arguments[0]} failed.")
-    return time.perf_counter() - start, peak / 1e9
+    return time.perf_counter() - start, sum(cpu.values()), peak / 1e9
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pool", type=int, default=100_000)
     size = parser.parse_args().pool
-    print(f"| suggest on {size:,} simulated molecules | Time | Against the first | Peak memory |\n|---|---:|---:|---:|")
+    print(
+        f"| suggest on {size:,} simulated molecules | Time | Speed-up | CPU | Peak memory |\n|---|---:|---:|---:|---:|"
+    )
     with tempfile.TemporaryDirectory() as folder:
         pd.DataFrame({"smiles": simulated_library()[:size]}).to_csv(Path(folder, "pool.csv"), index=False)
         for rows in (50, 500):
@@ -45,9 +49,9 @@ def main() -> None:
             measure("train", *data, "model=gp", f"output_dir=run{rows}", folder=folder)
         first = None
         for label, run in (("First time, 50 measured", "run50"), ("Second time", "run50"), ("500 measured", "run500")):
-            taken, peak = measure("suggest", run, "pool.csv", folder=folder)
+            taken, cpu, peak = measure("suggest", run, "pool.csv", folder=folder)
             first = first or taken
-            print(f"| {label} | {taken:.1f} s | {first / taken:.1f}× | {peak:.2f} GB |", flush=True)
+            print(f"| {label} | {taken:.1f} s | {first / taken:.1f}× | {cpu:.1f} s | {peak:.2f} GB |", flush=True)
 
 
 if __name__ == "__main__":

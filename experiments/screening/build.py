@@ -18,7 +18,7 @@ def main() -> None:
     small = Campaign(start=50, batch=10, top=20, seeds=20)
     series, _ = run_replay(compose(["dataset=chembl_series", "model=gp"]), small, Strategy())
     sections = {
-        "Enamine10k: the best 100 of 10,449": markdown_table(replay_table(docking)),
+        "Enamine10k: the best 100 of 10,446": markdown_table(replay_table(docking)),
         "The ChEMBL series: the best 20 of 1,017": markdown_table(replay_table(series)),
     }
     (HERE / "results.md").write_text(markdown_sections(sections), encoding="utf-8")

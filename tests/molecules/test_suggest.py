@@ -77,6 +77,13 @@ def test_the_page_draws_the_batch_and_names_stay_text(run, tmp_path):
     assert table["compound_id"].str.startswith("'=<script>").all()
 
 
+def test_a_smi_file_is_a_pool(run, tmp_path):
+    (tmp_path / "pool.smi").write_text("SMILES Name\nCCO\tethyl alcohol\n\nc1ccccc1\nCC(=O)O  acid \n")
+    suggest_from_file(run, tmp_path / "pool.smi", tmp_path / "next.csv")
+    table = pd.read_csv(tmp_path / "next.csv").sort_values("row")[["smiles", "name"]].fillna("")
+    assert table.to_numpy().tolist() == [["CCO", "ethyl alcohol"], ["c1ccccc1", ""], ["CC(=O)O", "acid"]]
+
+
 def test_only_earlier_suggestions_are_replaced(run, tmp_path):
     from_file(run, POOL[:9], tmp_path)
     table = from_file(run, POOL[:9], tmp_path, count=2)

@@ -28,7 +28,8 @@ def candidate_keys(frame: pd.DataFrame, schema: Schema) -> Ints:
     hashes = [pd.util.hash_array(values.ravel()).reshape(values.shape)]
     for name in (name for name in schema.needed if name not in schema.numbers):
         cells = structure_keys(frame[name]) if schema.roles.features.get(name) == "smiles" else frame[name]
-        hashes.append(pd.util.hash_pandas_object(cells.astype("str"), index=False).to_numpy()[:, None])
+        cells = cells.dt.as_unit("us") if name in schema.dates else cells.astype("str")
+        hashes.append(pd.util.hash_pandas_object(cells, index=False).to_numpy()[:, None])
     by_column = np.hstack(hashes)
     weights = pd.util.hash_array(np.arange(1, by_column.shape[1] + 1)) | np.uint64(1)
     return np.asarray(by_column @ weights)

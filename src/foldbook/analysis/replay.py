@@ -54,7 +54,7 @@ class Replay:
     def summary(self) -> pd.DataFrame:
         """By budget, the mean shares over the seeds with their 95% intervals."""
         by_budget = self.table.groupby("measured")
-        columns = {}
+        columns: dict[str, pd.Series] = {}
         for name in ("found", "random"):
             mean = by_budget[name].mean()
             margin = by_budget[name].sem() * stdtrit(by_budget.size() - 1, 0.975)

@@ -34,4 +34,5 @@ def run(arguments: argparse.Namespace) -> None:
     campaign = Campaign(**{name: value for name, value in given.items() if value is not None})
     chosen = any(each.startswith(("model=", "model._target_=", "experiment=")) for each in arguments.settings)
     config = compose(arguments.settings if chosen else ["model=gp", *arguments.settings])
+    arguments.seed = arguments.seed or config["seed"]
     run_replay(config, campaign, strategy(arguments), target=arguments.target)

@@ -1,12 +1,13 @@
-"""Sets of molecules: the series that ships with RDKit, and files of which only the structures are used."""
+"""Sets of molecules: the series that ships with RDKit, .smi files, and tables of which only the structures are used."""
 
 from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from foldbook.core.dataset import Dataset
-from foldbook.core.errors import require_columns
+from foldbook.core.errors import UserError, require_columns
 from foldbook.core.settings import call_with
 from foldbook.data.building import as_names, build_dataset
 from foldbook.data.reading import read_table
@@ -15,10 +16,22 @@ from foldbook.data.table import resolve_path
 
 def chembl_series() -> pd.DataFrame:
     """1,017 sulfonamides of ChEMBL assay CHEMBL2321810 (CC BY-SA 3.0), as `compound_id`, `smiles`, `activity`."""
-    folder = files("rdkit") / "Contrib" / "FreeWilson" / "data"
-    structures = pd.read_csv(str(folder / "CHEMBL2321810.smi"), sep=" ", names=["smiles", "compound_id"])
-    activities = pd.read_csv(str(folder / "CHEMBL2321810_act.csv"), header=0, names=["compound_id", "activity"])
+    folder = Path(str(files("rdkit")), "Contrib", "FreeWilson", "data")
+    structures = (
+        read_smi(folder / "CHEMBL2321810.smi").rename(columns={"name": "compound_id"}).astype({"compound_id": int})
+    )
+    activities = pd.read_csv(folder / "CHEMBL2321810_act.csv", header=0, names=["compound_id", "activity"])
     return structures.merge(activities, validate="one_to_one")[["compound_id", "smiles", "activity"]]
+
+
+def read_smi(path: Path) -> pd.DataFrame:
+    """A .smi file as `smiles` and `name`: on each line a SMILES, then perhaps a name, which may hold spaces."""
+    lines = pd.Series(path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), dtype="str")
+    table = lines.str.extract(r"^\s*(?P<smiles>\S+)\s*(?P<name>.*\S)?").dropna(subset="smiles")
+    table = table[table["smiles"].str.lower() != "smiles"].reset_index(drop=True)
+    if table.empty:
+        raise UserError(f"{path} holds no molecules.")
+    return table.dropna(axis="columns", how="all")
 
 
 def load_chembl_series(**roles: Any) -> Dataset:

@@ -94,7 +94,7 @@ def _priors(terms: Terms, groups: Ints, rows: int) -> tuple[Floats, Floats]:
     if terms.space:
         count = groups.max() + 1
         # Lengths may differ only as far as there are rows to tell; freer ones overfit and shrink the error bars.
-        ratio = (1.0, min(1.0, np.sqrt(rows / count) / 4) if count > 1 else 1e-3)
+        ratio = (1.0, min(0.5, np.sqrt(rows / count) / 16) if count > 1 else 1e-3)
         priors += [_MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR, *[ratio] * count]
     else:
         priors += [_NOISE_PRIOR]

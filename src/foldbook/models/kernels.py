@@ -111,11 +111,11 @@ def are_counts(matrix: Any) -> bool:
 
 def _dot_over_union(left: Any, right: Any, left_sizes: Floats, right_sizes: Floats) -> Floats:
     """x·y / (size of x + size of y - x·y), where no size is below the row's squared norm."""
-    dtype = np.dtype(float)
+    dtype: type = float
     if are_counts(left) and are_counts(right):
         # One instruction multiplies eight small integers. Cauchy-Schwarz bounds the sums.
         largest = np.sqrt(left_sizes.max(initial=0) * right_sizes.max(initial=0))
-        dtype = np.dtype(np.uint16 if largest < 2**16 else float)
+        dtype = np.uint16 if largest < 2**16 else float
     common = np.flatnonzero(_used_columns(left) & _used_columns(right))
     left, right = (_with_type(side, dtype)[:, common] for side in (left, right))
     bands = [(top, left[top : top + TILE_ROWS]) for top in range(0, left.shape[0], TILE_ROWS)]

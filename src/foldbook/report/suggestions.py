@@ -55,7 +55,7 @@ def show_suggestions(found: Suggestions, batch: pd.DataFrame, roles: Roles, *, c
     if len(batch) < count:
         say(f"Only {len(batch):,} of the {count:,} that you asked for are left in the pool.")
     if "std" not in found.table and found.best is not None:
-        say("This model has no error bars, so the batch is its plain ranking. model=gp explores and varies it.")
+        say("This model is equally unsure of all candidates, so the batch is its plain ranking. Try model=gp.")
 
 
 def skipped_lines(found: Suggestions) -> list[str]:

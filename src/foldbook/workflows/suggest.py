@@ -8,7 +8,8 @@ import pandas as pd
 from foldbook.analysis.acquisition import DEFAULT_STRATEGY, Strategy
 from foldbook.analysis.measured import candidate_keys, load_measured
 from foldbook.analysis.suggestions import BLOCK_ROWS, Goal, Suggestions, suggest
-from foldbook.core.errors import UserError, require_columns
+from foldbook.core.errors import UserError, require_columns, some
+from foldbook.data.molecule_sets import read_smi
 from foldbook.data.reading import INFERRED, ReadOptions, read_table
 from foldbook.data.writing import write_table
 from foldbook.report.suggestions import TITLE, show_suggestions, skipped_lines, suggestions_page
@@ -71,7 +72,7 @@ def suggest_from_file(
 
 def _read_candidates(path: Path, schema: Schema, options: ReadOptions, smiles: str | None) -> pd.DataFrame:
     """A supplier's catalogue names its molecules' column as it likes, or not at all."""
-    rows = read_table(path, options, **reading_for(schema))
+    rows = read_smi(path) if path.suffix.lower() == ".smi" else read_table(path, options, **reading_for(schema))
     lacking = [name for name in schema.roles.of_kind("smiles") if name not in rows]
     if smiles is not None:
         require_columns([smiles], rows.columns, setting="--smiles")
@@ -84,7 +85,10 @@ def _read_candidates(path: Path, schema: Schema, options: ReadOptions, smiles: s
         return rows
     named = [name for name in rows.columns if re.search("smiles", name, re.IGNORECASE) and name not in schema.needed]
     if len(named) != 1:
-        require_columns(lacking, rows.columns, setting=f"{path} needs --smiles COLUMN")
+        raise UserError(
+            f"{path} has no column '{lacking[0]}'. Choose its molecules from {some(rows.columns)} with --smiles; "
+            "if it has no header, use --header false --smiles column_1."
+        )
     return rows.rename(columns={named[0]: lacking[0]})
 
 
