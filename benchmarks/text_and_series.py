@@ -18,7 +18,7 @@ from statsmodels.tsa.holtwinters import ExponentialSmoothing
 from foldbook.config.composing import compose
 from foldbook.core.matrix import Inputs
 from foldbook.data.building import build_dataset
-from foldbook.features.series_trend import DampedTrend
+from foldbook.features.series.trend import DampedTrend
 from foldbook.features.text import TextEncoder
 from foldbook.models.ols import LeastSquares
 from foldbook.report.markdown import markdown_table

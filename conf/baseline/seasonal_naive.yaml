@@ -3,7 +3,7 @@ features:
   columns: []
   encoders:
     lags:
-      _target_: foldbook.features.series_lags.Lags
+      _target_: foldbook.features.series.lags.Lags
       seasons: [364, 7]  # days; the first that is known is taken
       windows: []
 model:

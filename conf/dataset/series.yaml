@@ -1,5 +1,5 @@
 # Values by date, to be forecast: one file, or several that overlap.
-_target_: foldbook.data.series.load_series
+_target_: foldbook.data.series.loading.load_series
 auto_features: series
 auto_baseline: seasonal_naive
 path: null  # or {name: path, ...}, merged to one row for each date

@@ -2,7 +2,7 @@
 defaults: [auto, _self_]
 derive:
   calendar:
-    _target_: foldbook.features.series_calendar.Calendar
+    _target_: foldbook.features.series.calendar.Calendar
   holidays:
-    _target_: foldbook.features.series_calendar.Holidays
+    _target_: foldbook.features.series.calendar.Holidays
     country: null  # such as US, JP or DE-BY

@@ -2,7 +2,7 @@
 defaults: [calendar, _self_]
 encoders:
   lags:
-    _target_: foldbook.features.series_lags.Lags
+    _target_: foldbook.features.series.lags.Lags
     horizon: 7  # days from the last known value to the furthest forecast; no lag is shorter
     seasons: [1, 7, 364]
     windows: [7, 28]

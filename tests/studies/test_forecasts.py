@@ -11,9 +11,9 @@ from foldbook.core.dataset import Roles
 from foldbook.core.errors import UserError
 from foldbook.core.matrix import Inputs
 from foldbook.data.building import build_dataset
-from foldbook.features.series_calendar import Holidays
-from foldbook.features.series_lags import Lags
-from foldbook.features.series_trend import DampedTrend
+from foldbook.features.series.calendar import Holidays
+from foldbook.features.series.lags import Lags
+from foldbook.features.series.trend import DampedTrend
 from foldbook.training.cross_validation import cross_validate
 
 SERIES = ("dataset=series", "dataset.target=sales", "cv=forward")

@@ -4,9 +4,9 @@ import pytest
 
 from foldbook.analysis.day_effect import day_effect
 from foldbook.core.errors import UserError
-from foldbook.data.series import load_series
-from foldbook.data.series_merging import disagreement, merge_sources
-from foldbook.data.series_periods import resample, rolling_mean
+from foldbook.data.series.loading import load_series
+from foldbook.data.series.merging import disagreement, merge_sources
+from foldbook.data.series.periods import resample, rolling_mean
 
 DAYS = pd.date_range("2020-01-10", periods=60, unit="us")
 SECONDS = (DAYS - pd.Timestamp(0)) // pd.Timedelta(seconds=1)

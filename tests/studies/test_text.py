@@ -13,7 +13,7 @@ from foldbook.core.errors import UserError
 from foldbook.core.matrix import Inputs
 from foldbook.core.task import Task
 from foldbook.features.text import TextEncoder
-from foldbook.features.text_terms import tokenize
+from foldbook.features.text.terms import tokenize
 
 SPARSE, DENSE = Inputs(sparse=True), Inputs()
 LANGUAGES = {

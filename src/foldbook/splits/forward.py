@@ -6,7 +6,7 @@ import pandas as pd
 from foldbook.core.arrays import Ints, Split
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
-from foldbook.data.series_periods import PERIODS
+from foldbook.data.series.periods import PERIODS
 from foldbook.data.visits import Visits
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from foldbook.core.errors import UserError
 from foldbook.core.settings import require_choice, require_whole
-from foldbook.data.series_periods import PERIODS
+from foldbook.data.series.periods import PERIODS
 
 SHUFFLED = ("kfold", "stratified", "group", "stratified_group", "scaffold")
 KINDS = ("auto", *SHUFFLED, "forward", "holdout", "leave_one_out", "given")

@@ -10,12 +10,12 @@ import pandas as pd
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, require_columns, some
 from foldbook.core.findings import Finding
-from foldbook.data import series_periods
 from foldbook.data.building import Names, as_names, build_dataset
 from foldbook.data.cells import as_numbers
 from foldbook.data.reading import read_table
-from foldbook.data.series_dates import Dating, find_date_columns
-from foldbook.data.series_merging import RULES, disagreement, merge_sources
+from foldbook.data.series import periods
+from foldbook.data.series.dates import Dating, find_date_columns
+from foldbook.data.series.merging import RULES, disagreement, merge_sources
 from foldbook.data.table import read_options, resolve_path
 
 
@@ -51,7 +51,7 @@ def load_series(
         values = frame[known].assign(**{column: as_numbers(frame[column]) for column in targets})
         values = values.set_axis(pd.DatetimeIndex(dating.dates(frame), name=datings[0].name))
         if resample is not None:
-            values = series_periods.resample(values, resample, how=aggregate)
+            values = periods.resample(values, resample, how=aggregate)
         _require_single(values.index, str(label))
         sources[str(label)] = values
 

@@ -8,7 +8,7 @@ import pandas as pd
 from foldbook.core.dataset import Roles
 from foldbook.core.errors import UserError, did_you_mean
 from foldbook.core.task import Task
-from foldbook.features.series_history import date_column, dates_of
+from foldbook.features.series.history import date_column, dates_of
 
 _HOLIDAY_REACH = 4
 _EASTER_REACH = 8

@@ -10,8 +10,8 @@ from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
 from foldbook.core.matrix import Feature, Inputs, Matrix
-from foldbook.data.series_periods import DAY, step_of
-from foldbook.features.series_history import date_column, dates_of, histories, require_days
+from foldbook.data.series.periods import DAY, step_of
+from foldbook.features.series.history import date_column, dates_of, histories, require_days
 
 _TRIES_IN_A_GAP = 4
 

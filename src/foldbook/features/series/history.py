@@ -4,7 +4,7 @@ import pandas as pd
 
 from foldbook.core.dataset import Dataset, Roles
 from foldbook.core.errors import UserError
-from foldbook.data.series_periods import DAY
+from foldbook.data.series.periods import DAY
 
 WEEK = 7 * DAY
 # Whole weeks, so that a year earlier is the same weekday.

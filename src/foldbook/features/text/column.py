@@ -11,8 +11,8 @@ from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset
 from foldbook.core.matrix import Feature
-from foldbook.features.text_target import TextScores, relevance, scale_columns, weigh_by_others
-from foldbook.features.text_terms import Pieces, Words, texts_with_term, tokenize
+from foldbook.features.text.target import TextScores, relevance, scale_columns, weigh_by_others
+from foldbook.features.text.terms import Pieces, Words, texts_with_term, tokenize
 
 _MOST_ROWS_FOR_TOPICS = 5_000
 

@@ -7,8 +7,8 @@ import pandas as pd
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import Dataset
-from foldbook.data.series_periods import DAY, step_of
-from foldbook.features.series_history import WEEK, YEAR, dates_of, histories, require_days
+from foldbook.data.series.periods import DAY, step_of
+from foldbook.features.series.history import WEEK, YEAR, dates_of, histories, require_days
 
 # In windows of the level: from a trend that is gone at once to one that never fades.
 _HALF_LIVES = (0.01, 0.25, 0.5, 1, 2, 4, 8, 100)

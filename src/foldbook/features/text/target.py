@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.linear_model import ridge_regression
 
 from foldbook.core.arrays import Floats, Ints, Mask
-from foldbook.features.text_terms import texts_with_term
+from foldbook.features.text.terms import texts_with_term
 from foldbook.splits.shuffled import deal
 
 _INNER_FOLDS = 5

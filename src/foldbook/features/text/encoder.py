@@ -1,4 +1,4 @@
-"""Free text as features."""
+"""The encoder for columns of text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,7 +46,7 @@ class TextEncoder:
 
     def fit_transform(self, data: Dataset, columns: Sequence[str], inputs: Inputs, seed: int) -> Matrix:
         # Most runs have no text, so they should not pay for these imports.
-        from foldbook.features.text_column import SparseTerms, Summary, Terms
+        from foldbook.features.text.column import SparseTerms, Summary, Terms
 
         # Trees, which take numbers unscaled, split on one rare term at a time and so miss most of a text.
         self._sparse = inputs.sparse and not inputs.unscaled

@@ -1,0 +1,1 @@
+"""Values by date: dating, merging and resampling them."""

@@ -1,0 +1,1 @@
+"""Features and target scales for forecasting a dated series."""

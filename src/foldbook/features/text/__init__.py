@@ -1,0 +1,5 @@
+"""Free text as features."""
+
+from foldbook.features.text.encoder import TextEncoder
+
+__all__ = ["TextEncoder"]
