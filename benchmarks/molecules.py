@@ -1,11 +1,10 @@
 """The Tanimoto kernel and the Gaussian process beside their peers. Run: python benchmarks/molecules.py"""
 
 import itertools
-import time
 import warnings
-from collections.abc import Callable
 
 import numpy as np
+from measuring import seconds
 from rdkit import Chem, DataStructs
 from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -28,16 +27,6 @@ def simulated_library() -> list[str]:
     sides = [ring.format(group) for ring in RINGS for group in GROUPS]
     library = [linker.format(*pair) for linker in LINKERS for pair in itertools.product(sides, repeat=2)]
     return [library[position] for position in np.random.default_rng(0).permutation(len(library))]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    """The best of up to three runs, within about five seconds."""
-    times: list[float] = []
-    while len(times) < 3 and sum(times) < 5:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def fingerprints(smiles: list[str]) -> tuple[list[object], np.ndarray]:

@@ -36,7 +36,7 @@ def measure(*arguments: str, folder: str) -> tuple[float, float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pool", type=int, default=100_000)
+    parser.add_argument("--pool", type=int, default=50_000, help="molecules, up to 100,000 (%(default)s)")
     size = parser.parse_args().pool
     print(
         f"| suggest on {size:,} simulated molecules | Time | Speed-up | CPU | Peak memory |\n|---|---:|---:|---:|---:|"
