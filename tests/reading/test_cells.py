@@ -124,3 +124,21 @@ def test_a_column_from_python_keeps_its_index_and_names_its_bad_cell():
     pd.testing.assert_series_equal(as_numbers(mixed), pd.Series([1, 2.5, None], index=[7, 3, 9], name="dose"))
     with pytest.raises(UserError, match="Column 'dose': 'high' in data row 12"):
         as_numbers(pd.Series(["1", "high"], index=pd.RangeIndex(10, 12), name="dose"))
+
+
+@pytest.mark.parametrize("spelling", ["{}.5 mm", "{}kg", "{} °C", "{},5 mg/dL", "{}歳"])
+def test_a_measurement_with_its_unit_never_becomes_categories(column, spelling):
+    cells = [spelling.format(number) for number in range(30, 60)]
+    with pytest.raises(UserError, match="numbers with their unit"):
+        column(cells)
+    assert column(cells, text="x").tolist() == cells
+
+
+@pytest.mark.parametrize("cells", [["5 mg", "10 mg"] * 20, [f"{number}A" for number in range(100, 130)]])
+def test_a_few_doses_and_codes_stay_categories(column, cells):
+    assert column(cells).tolist() == cells
+
+
+def test_day_numbers_in_place_of_dates_are_named():
+    with pytest.raises(UserError, match="format the column as dates"):
+        as_dates(pd.Series([45306, 45307], name="seen"))

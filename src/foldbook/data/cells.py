@@ -14,6 +14,8 @@ from foldbook.data.parsing.decisions import choose, describe_strays, fitting
 from foldbook.data.parsing.options import DATE_ORDERS, ReadOptions
 from foldbook.data.parsing.words import MISSING
 
+_FORMAT_AS_DATES = "If these are a spreadsheet's day numbers, format the column as dates and save the file again."
+
 
 def as_numbers(column: pd.Series, *, decimal: str | None = None) -> pd.Series:
     """The column as float64. A cell that is neither a number nor missing is a UserError that names it."""
@@ -42,5 +44,7 @@ def _parse(column: pd.Series, readings: Sequence[str], preferred: str | None) ->
     if not (fits := fitting(found, readings)):
         found = cells.full_evidence()
         best = max(readings, key=lambda reading: found.parsed[reading])
-        raise UserError(f"{describe_strays(name, found, best)} Correct it, or leave it empty.")
+        serials = best in DATE_ORDERS and found.parsed["."] == found.filled
+        fix = _FORMAT_AS_DATES if serials else "Correct it, or leave it empty."
+        raise UserError(f"{describe_strays(name, found, best)} {fix}")
     return pd.Series(cells.values(choose(name, found, fits, [preferred])), index=column.index, name=column.name)

@@ -1,5 +1,6 @@
 """From the evidence on whole columns to one way of reading each."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +13,7 @@ from foldbook.data.parsing.options import DATE_ORDERS, ReadOptions, setting
 
 OnDoubt = Callable[[str, str], None]
 """Takes a column's name and a message."""
+_WITH_UNIT = re.compile(r"[-+−]?(?:\d*[.,])?\d+(?P<unit> ?(?:[^\W\d_]|[°℃℉‰])[\w°/^. ]{0,11})")
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,11 @@ def _decide_column(name: str, found: Evidence, preferred: Collection[str | None]
             f"{setting('missing', 'VALUE')}, or keep the column as text with {setting('text', 'COLUMN')}."
             + second_header
         )
+    if _has_one_unit(found):
+        raise UserError(
+            f"Column '{name}' holds numbers with their unit, such as {next(iter(found.strays['.'].values()))}. Move "
+            f"the unit into the column's name, or keep the column as text with {setting('text', 'COLUMN')}."
+        )
     return Decision()
 
 
@@ -113,6 +120,16 @@ def describe_strays(name: str, found: Evidence, reading: str) -> str:
     like = " like the rest" if found.parsed[reading] else ""
     first = next(iter(found.strays.get(reading, {}).values()), "a cell")
     return f"Column '{name}': {first} is not {kind}{like}{more}."
+
+
+def _has_one_unit(found: Evidence) -> bool:
+    """Whether a measurement such as "43.6 mm" would become many categories. A few doses may well be categories."""
+    cells = found.strays.get(".", {})
+    matches = [match for cell in cells if (match := _WITH_UNIT.fullmatch(cell))]
+    if len(matches) <= FEW or len({match["unit"].strip().casefold() for match in matches}) > 1:
+        return False
+    # Codes such as 101A have capitals right after a whole number.
+    return not all(cell.isalnum() and cell.isupper() for cell in cells)
 
 
 def _has_few_strays(found: Evidence, reading: str) -> bool:
