@@ -1,4 +1,4 @@
-"""The wall time and peak memory of a Python process."""
+"""The wall time and peak memory of a Python process, and the time of a call."""
 
 import os
 import subprocess
@@ -16,6 +16,20 @@ class Timing(NamedTuple):
     seconds: float
     megabytes: float
     output: str
+
+
+def fastest(work, *, runs=5, within=2.0, clock=time.perf_counter):
+    """The least seconds of up to `runs` calls, and the last result. No call starts after `within` seconds."""
+    times = []
+    while len(times) < runs and sum(times) < within:
+        began = clock()
+        result = work()
+        times.append(clock() - began)
+    return min(times), result
+
+
+def seconds(work, **limits):
+    return fastest(work, **limits)[0]
 
 
 def timed(*arguments, cwd, fails=False):

@@ -1,13 +1,12 @@
 """Reading and writing simulated tables, beside pandas. Run: python benchmarks/reading.py"""
 
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from measuring import seconds
 
 from foldbook.data.reading import read_batches, read_table
 from foldbook.data.writing import write_table
@@ -26,16 +25,6 @@ def simulated(rows: int, columns: int) -> pd.DataFrame:
         "count": generator.integers(0, 1000, rows),
     }
     return pd.concat([pd.DataFrame(others), pd.DataFrame(numbers).add_prefix("x")], axis=1)
-
-
-def seconds(work: Callable[[], object]) -> float:
-    """The best of up to five runs, within about two seconds."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 2:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def count_batches(path: Path) -> int:

@@ -12,9 +12,11 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from measuring import fastest
 from numpy.typing import NDArray
 
 from foldbook.roc import roc, roc_test
@@ -56,15 +58,6 @@ def simulate(rows: int) -> Floats:
     return np.array([response, *(rng.normal(size=(2, rows)) + response)])
 
 
-def time_foldbook(work: str, data: Floats, repeats: int) -> tuple[float, float]:
-    seconds = []
-    for _ in range(repeats):
-        start = time.process_time()
-        result = WORK[work][1](*data)
-        seconds.append(time.process_time() - start)
-    return min(seconds), result
-
-
 def time_proc(work: str, data: Floats, replicates: int, repeats: int) -> tuple[float, float, str]:
     with tempfile.TemporaryDirectory() as folder:
         data.tofile(path := Path(folder) / "scores")
@@ -100,7 +93,7 @@ def main() -> None:
         data, replicates = simulate(rows), REPLICATES if full else fewer
         repeats = 3 if rows == 113 or work == "delong" else 1
         theirs, their_result, version = time_proc(work, data, replicates, repeats)
-        ours, our_result = time_foldbook(work, data, repeats)
+        ours, our_result = fastest(partial(WORK[work][1], *data), runs=repeats, clock=time.process_time)
         print(
             f"| {WORK[work][0]} | {rows:,} | {theirs:.3g}{'*' * (replicates < REPLICATES)} | {ours:.3g} "
             f"| {theirs / ours:.0f} | {their_result:.5g} | {our_result:.5g} |",

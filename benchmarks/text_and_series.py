@@ -4,13 +4,13 @@ Run: python benchmarks/text_and_series.py
 """
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
 import pandas as pd
 import statsmodels.api as sm
+from measuring import seconds
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.pipeline import make_union
 from statsmodels.tsa.holtwinters import ExponentialSmoothing
@@ -26,16 +26,6 @@ from foldbook.training.cross_validation import cross_validate
 from foldbook.workflows.planning import plan_run
 
 Case = tuple[str, str, Callable[[], object], Callable[[], object]]
-
-
-def seconds(work: Callable[[], object]) -> float:
-    """The best of up to five runs, within about a second."""
-    times: list[float] = []
-    while len(times) < 5 and sum(times) < 1:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def text_cases(rows: int) -> Iterator[Case]:
@@ -104,7 +94,7 @@ def main() -> None:
     cases += [least_squares_case(500, 10), least_squares_case(200_000, 50), network_case()]
     rows = []
     for name, peer, ours, theirs in cases:
-        own, other = seconds(ours), seconds(theirs)
+        own, other = seconds(ours, within=1), seconds(theirs, within=1)
         rows.append((name, f"{own:.3g} s", peer, f"{other:.3g} s", f"{other / own:.1f}"))
     print(markdown_table(pd.DataFrame(rows, columns=["Task", "foldbook", "Peer", "Peer's time", "Times faster"])))
 
