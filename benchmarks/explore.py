@@ -13,7 +13,7 @@ from measuring import timed
 from foldbook.data.writing import write_table
 
 SHAPES = ((500, 30), (2_500, 1_200), (1_000_000, 15))
-FOLDBOOK = ["-c", "from foldbook.cli.dispatch import main; main()", "explore"]
+FOLDBOOK = ["-m", "foldbook", "explore"]
 PEER = """
 import sys
 import pandas as pd
@@ -45,7 +45,7 @@ def main() -> None:
     print("|---|" + "---:|" * 4)
     with tempfile.TemporaryDirectory() as folder:
         table, page = str(Path(folder, "table.csv")), Path(folder, "page.html")
-        explore = [*FOLDBOOK, table, "--target", "y", "-o", str(page), "--overwrite"]
+        explore = [*FOLDBOOK, table, "--target", "y", "-o", str(page), "--force"]
         for rows, columns in SHAPES:
             write_table(simulated(rows, columns), table)
             commands = (explore, [*explore, "--against", table], ["-c", PEER, table])

@@ -66,10 +66,10 @@ def test_a_file_gives_a_summary_and_a_page_in_which_text_stays_text(visits, caps
 def test_a_page_replaces_a_file_only_on_request():
     Path("t.csv").write_text("a\n1\n")
     Path("mine.html").write_text("mine")
-    with pytest.raises(UserError, match="--overwrite"):
+    with pytest.raises(UserError, match="--force"):
         run("t.csv", "-o", "mine.html")
     assert Path("mine.html").read_text() == "mine"
-    run("t.csv", "-o", "mine.html", "--overwrite")
+    run("t.csv", "-o", "mine.html", "--force")
     assert "Exploring t.csv" in Path("mine.html").read_text(encoding="utf-8")
     run("t.csv")
     run("t.csv")

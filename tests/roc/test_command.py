@@ -82,10 +82,10 @@ def test_the_plot_is_saved_and_replaced_only_on_request(run, tmp_path):
     plot = tmp_path / "figures/roc.svg"
     assert "marker (AUC 0.556)" in plot.read_text()
     plot.write_text("mine")
-    with pytest.raises(UserError, match="--overwrite"):
+    with pytest.raises(UserError, match="--force"):
         run(options)
     assert plot.read_text() == "mine"
-    run(f"{options} --overwrite")
+    run(f"{options} --force")
     assert "<svg" in plot.read_text()
 
 

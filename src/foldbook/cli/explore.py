@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--panel", nargs="+", action="extend", default=[], metavar="COLUMN", help="to test as a family of their own")
     add("--seed", type=int, default=0, help="for samples and folds (default: 0)")
     add("-o", "--output", type=Path, metavar="PAGE.html", help="default: a new file under outputs/")
-    add("--overwrite", action="store_true", help="replace the page if it exists")
+    add("--force", action="store_true", help="replace the page if it exists")
     add("--config-dir", type=Path, action="append", default=[], metavar="DIR", help="your own config files")
     add_read_options(parser)
 
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> None:
     from foldbook.workflows.explore import check_output, explore_config, explore_file, write_page
 
     question = Question(**{field.name: getattr(arguments, field.name) for field in fields(Question)})
-    output = check_output(arguments.output, overwrite=arguments.overwrite)
+    output = check_output(arguments.output, force=arguments.force)
     words, against, read = arguments.data, arguments.against, read_options(arguments)
     if all(re.match(r"[+~]*\w[\w.]*=", word) and not Path(word).exists() for word in words):
         found = explore_config(words, question, against=against, read=read, config_dirs=arguments.config_dir)

@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--n-boot", type=int, metavar="N", help="bootstrap replicates or permutations (default: 2000)")
     add("--seed", type=int, help="default: 0")
     add("-o", "--plot", type=Path, metavar="FILE", help="save the plot, as .png, .pdf or .svg")
-    add("--overwrite", action="store_true", help="replace the plot's file if it exists")
+    add("--force", action="store_true", help="replace the plot's file if it exists")
     add_read_options(parser)
 
 
@@ -44,4 +44,4 @@ def run(arguments: argparse.Namespace) -> None:
     given = {field.name: getattr(arguments, field.name) for field in fields(RocQuestion)}
     question = RocQuestion(**{name: value for name, value in given.items() if value is not None})
     options = read_options(arguments)
-    print(analyse_roc(arguments.file, question, read=options, plot=arguments.plot, overwrite=arguments.overwrite))
+    print(analyse_roc(arguments.file, question, read=options, plot=arguments.plot, force=arguments.force))

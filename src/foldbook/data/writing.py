@@ -2,9 +2,7 @@
 
 import gzip
 import io
-import os
 import re
-import uuid
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -15,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from foldbook.core.errors import UserError
+from foldbook.core.outputs import whole_file
 
 _FORMULA = r"^\s*[-+=@＝＋－＠]|^[\t\r]"
 # A signed number, or a lone sign as a label, calculates nothing.
@@ -35,30 +34,18 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) -
     name = path.name.lower()
     if name.endswith((".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst")):
         raise UserError(f"{path} cannot be written. End the name with .csv, .tsv, .csv.gz, .parquet or .xlsx.")
-    draft = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
-            tables = map(_to_arrow, frames)
-            if name.endswith((".parquet", ".pq")):
-                _write_parquet(tables, file)
-            elif name.endswith(".xlsx"):
-                _write_workbook(tables, file)
-            else:
-                sep = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
-                if name.endswith(".gz"):
-                    with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
-                        _write_text(tables, packed, sep)
-                else:
-                    _write_text(tables, file, sep)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise UserError(f"{path} cannot be written: {error.strerror or error}.") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
+    tables = map(_to_arrow, frames)
+    sep = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
+    with whole_file(path) as file:
+        if name.endswith((".parquet", ".pq")):
+            _write_parquet(tables, file)
+        elif name.endswith(".xlsx"):
+            _write_workbook(tables, file)
+        elif name.endswith(".gz"):
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
+                _write_text(tables, packed, sep)
+        else:
+            _write_text(tables, file, sep)
 
 
 def csv_text(frame: pd.DataFrame) -> str:

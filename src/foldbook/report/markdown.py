@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from foldbook.metrics import METRICS
-from foldbook.report.numbers import interval, number
+from foldbook.report.numbers import number, with_interval
 from foldbook.training.evaluation import Evaluation
 
 
@@ -20,9 +20,7 @@ def score_table(evaluations: Mapping[str, Evaluation], metrics: Sequence[str], *
     table = pd.DataFrame({heading: list(evaluations)})
     for metric in metrics:
         scores = [evaluation.score(metric) for evaluation in evaluations.values()]
-        table[METRICS[metric].label] = [
-            number(score.value) + ("" if score.low is None else f" ({interval(score)})") for score in scores
-        ]
+        table[METRICS[metric].label] = [with_interval(score) for score in scores]
     return markdown_table(table)
 
 

@@ -35,13 +35,9 @@ def interval(score: Estimated) -> str:
 
 
 def p_value(value: float | None) -> str:
-    return (
-        "<0.001"
-        if value is not None and value < 0.001
-        else "n/a"
-        if value is None or math.isnan(value)
-        else f"{value:.3f}"
-    )
+    if value is None or math.isnan(value):
+        return "n/a"
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
 
 
 def with_interval(score: Estimated) -> str:

@@ -13,6 +13,7 @@ import jinja2
 import pandas as pd
 
 from foldbook.core.findings import Finding
+from foldbook.core.outputs import whole_file
 from foldbook.data.writing import csv_text
 from foldbook.report.figures import Plot
 from foldbook.report.numbers import number
@@ -106,7 +107,8 @@ class Page:
 
     def write(self, path: str | Path) -> None:
         """Replaces any file at `path`."""
-        Path(path).write_text(self.html(), encoding="utf-8")
+        with whole_file(Path(path)) as file:
+            file.write(self.html().encode())
 
 
 @cache

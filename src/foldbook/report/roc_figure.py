@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from foldbook.core.outputs import whole_file
 from foldbook.roc import Curve
 
 
@@ -15,5 +16,5 @@ def save_curves(curves: Sequence[tuple[Curve, Mapping[str, Any]]], path: Path) -
     axes = figure.add_subplot()
     for curve, options in curves:
         curve.plot(axes, **options)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=300)
+    with whole_file(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=300)

@@ -1,19 +1,17 @@
 """Comparing stored runs."""
 
-import itertools
 import json
 from collections.abc import Sequence
-from datetime import datetime
 from pathlib import Path
 
 from foldbook.analysis.leaderboard import Comparison, Entrant, compare
 from foldbook.analysis.provenance import COLUMNS
 from foldbook.core.errors import UserError
+from foldbook.core.outputs import DEFAULT_FOLDER, dated_names, refuse_existing
 from foldbook.data.writing import write_table
 from foldbook.report.compare_page import comparison_page
 from foldbook.report.terminal import say
 from foldbook.report.verdict import show_comparison
-from foldbook.tracking.outputs import DEFAULT_FOLDER
 from foldbook.tracking.stored import SUMMARY, StoredRun, recent_runs
 from foldbook.workflows.saving import flattened
 
@@ -75,13 +73,11 @@ def _named_paths(output: Path, *, force: bool) -> tuple[Path, Path]:
     is_file = output.suffix.lower() in (".html", ".csv")
     paths = (output.with_suffix(".html"), output.with_suffix(".csv")) if is_file else (output / PAGE, output / TABLE)
     for path in paths:
-        if path.exists() and not force:
-            raise UserError(f"{path} exists. Choose another name, or add --force.")
+        refuse_existing(path, force=force)
     return paths
 
 
 def _new_paths() -> tuple[Path, Path]:
-    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_compare"
-    folders = (Path(DEFAULT_FOLDER, stem if number == 1 else f"{stem}_{number}") for number in itertools.count(1))
+    folders = (Path(DEFAULT_FOLDER, stem) for stem in dated_names("compare"))
     folder = next(folder for folder in folders if not folder.exists())
     return folder / PAGE, folder / TABLE

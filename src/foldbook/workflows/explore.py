@@ -1,10 +1,7 @@
 """Exploring a file or a configured data set."""
 
-import re
-import tempfile
 from collections.abc import Sequence
-from datetime import datetime
-from itertools import count
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -13,6 +10,7 @@ from foldbook.analysis.exploration import Exploration, explore
 from foldbook.analysis.exploration.view import Question, View, view_dataset, view_table
 from foldbook.core.errors import UserError
 from foldbook.core.findings import Finding
+from foldbook.core.outputs import DEFAULT_FOLDER, dated_names, refuse_existing
 from foldbook.data.reading import INFERRED, ReadOptions, read_table
 from foldbook.data.table import resolve_path
 from foldbook.report.explore import exploration_page
@@ -60,7 +58,7 @@ def _explore(view: View, against: str | Path | None, read: ReadOptions) -> Explo
     return explore(view, against=other, against_name=file.name)
 
 
-def check_output(output: Path | None, *, overwrite: bool) -> Path | None:
+def check_output(output: Path | None, *, force: bool) -> Path | None:
     """The page's path, checked before any work is done. A folder gets explore.html."""
     if output is None:
         return None
@@ -69,30 +67,29 @@ def check_output(output: Path | None, *, overwrite: bool) -> Path | None:
         output /= "explore.html"
     if output.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"The page is HTML, so name it {output.with_suffix('.html')}.")
-    if output.exists() and not overwrite:
-        raise UserError(f"{output} exists. Choose another name, or add --overwrite.")
+    refuse_existing(output, force=force)
     return output
 
 
 def write_page(found: Exploration, output: Path | None = None) -> Path:
     """Replace `output` with the page, or else give it a new name under outputs/."""
-    html = exploration_page(found).html()
-    folder = output.parent if output else Path("outputs")
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=folder) as staging:
-        draft = Path(staging, "page.html")
-        draft.write_text(html, encoding="utf-8")
-        return draft.replace(output or _claim_name(folder, found.view.name))
+    page = exploration_page(found)
+    path = output or _claim_name(found.view.name)
+    try:
+        page.write(path)
+    except BaseException:
+        if output is None:
+            path.unlink()
+        raise
+    return path
 
 
-def _claim_name(folder: Path, name: str) -> Path:
-    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_explore_" + re.sub(r"[^\w-]+", "_", name)[:60]
-    numbers = count(2)
-    path = folder / f"{stem}.html"
+def _claim_name(name: str) -> Path:
+    """An empty file holds the name against another process that explores the same table."""
+    Path(DEFAULT_FOLDER).mkdir(exist_ok=True)
+    stems = dated_names(f"explore_{name.replace('.', '_')}")
     while True:
-        try:
+        path = Path(DEFAULT_FOLDER, f"{next(stems)}.html")
+        with suppress(FileExistsError):
             path.touch(exist_ok=False)
-        except FileExistsError:
-            path = folder / f"{stem}_{next(numbers)}.html"
-        else:
             return path

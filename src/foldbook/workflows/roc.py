@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foldbook.core.errors import UserError, require_columns, some
+from foldbook.core.outputs import refuse_existing
 from foldbook.data.parsing.options import ReadOptions
 from foldbook.data.reading import read_table
 from foldbook.roc import Curve, RocError, compare_curves, roc, roc_test
@@ -75,12 +76,12 @@ def analyse_roc(
     *,
     read: ReadOptions | None = None,
     plot: Path | None = None,
-    overwrite: bool = False,
+    force: bool = False,
 ) -> str:
     """Each predictor's AUC, interval and best threshold, then the tests between them."""
     if plot is not None:
         plot = plot.expanduser()
-        _check_plot_path(plot, overwrite)
+        _check_plot_path(plot, force=force)
     frame = _read(path, question, read or ReadOptions())
     try:
         curves = _curves(frame, question)
@@ -99,11 +100,10 @@ def analyse_roc(
     return "\n".join("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line) for line in lines)
 
 
-def _check_plot_path(plot: Path, overwrite: bool) -> None:
+def _check_plot_path(plot: Path, *, force: bool) -> None:
     if plot.suffix.lower() not in _PLOT_SUFFIXES:
         raise UserError(f"--plot must end in one of {', '.join(_PLOT_SUFFIXES)}; '{plot.name}' does not.")
-    if plot.exists() and not overwrite:
-        raise UserError(f"{plot} exists. Choose another name, or add --overwrite.")
+    refuse_existing(plot, force=force)
 
 
 def _read(path: Path, question: RocQuestion, options: ReadOptions) -> pd.DataFrame:
@@ -225,7 +225,4 @@ def _save_plot(curves: dict[str, Curve], question: RocQuestion, path: Path) -> N
         marks = curve.coords("best", method=question.best)["threshold"].head(_MOST_TIES)
         area = {"shade": question.partial or False, "focus": question.focus}
         drawn.append((curve, {"band": band, "thresholds": marks, **area}))
-    try:
-        save_curves(drawn, path)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}. Choose another place for --plot.") from None
+    save_curves(drawn, path)
