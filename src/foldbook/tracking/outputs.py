@@ -1,18 +1,15 @@
 """Putting a run's files in place, without overwriting anything."""
 
 import itertools
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 
 from foldbook.core.errors import UserError
+from foldbook.core.outputs import DEFAULT_FOLDER, dated_names
 from foldbook.tracking.stored import MODEL, SUMMARY
-
-DEFAULT_FOLDER = "outputs"
 
 
 @contextmanager
@@ -36,8 +33,7 @@ def publish(staged: Path, *, name: str, in_place: bool) -> list[Path]:
     metrics.json goes last, because it marks a run as whole. Returns the new paths in that order.
     """
     names = sorted((path.name for path in staged.iterdir()), key=lambda each: (each == SUMMARY, each != MODEL))
-    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_" + re.sub(r"[^\w.=-]+", "_", name)[:60]
-    fresh = (staged.parent / (stem if number == 1 else f"{stem}_{number}") for number in itertools.count(1))
+    fresh = (staged.parent / stem for stem in dated_names(name))
     for folder in itertools.chain([staged.parent] if in_place else [], fresh):
         if not any((folder / each).exists() for each in names) and _claim(staged / names[0], folder):
             break
