@@ -12,22 +12,22 @@ import numpy as np
 import optuna
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
-from sklearn.model_selection import PredefinedSplit, cross_val_score, train_test_split
+from sklearn.model_selection import PredefinedSplit, cross_val_score
 
 JOB = json.loads(Path("job.json").read_text())
 CLASSIFIES = JOB["task"] != "regression"
 
 
 class StoppedEarly(ClassifierMixin if CLASSIFIES else RegressorMixin, BaseEstimator):
-    """Stops on a fifth of its training rows."""
+    """Stops on every fifth training row of each class. The rows come shuffled."""
 
     def __init__(self, booster):
         self.booster = booster
 
     def fit(self, X, y):
-        X, held_X, y, held_y = train_test_split(X, y, test_size=0.2, stratify=y if CLASSIFIES else None, random_state=0)
+        held = (y.groupby(y).cumcount() if CLASSIFIES else np.arange(len(y))) % 5 == 4
         stop = lgb.early_stopping(JOB["patience"], verbose=False)
-        self.booster_ = clone(self.booster).fit(X, y, eval_X=held_X, eval_y=held_y, callbacks=[stop])
+        self.booster_ = clone(self.booster).fit(X[~held], y[~held], eval_X=X[held], eval_y=y[held], callbacks=[stop])
         if CLASSIFIES:
             self.classes_ = self.booster_.classes_
         return self

@@ -1,6 +1,6 @@
 """`tune=optuna` against a plain Optuna loop: LightGBM, with the same space, folds and number of trials.
 
-    python benchmarks/tuning.py [--tables credit_g abalone] [--rows 5000] [--rounds 300]
+    python benchmarks/tuning.py [--tables credit_g abalone] [--rows 3000] [--rounds 300]
 
 Both run as whole processes in an empty folder, free to use every core. It needs the study data.
 """
@@ -39,7 +39,7 @@ def side_by_side(split, *, trials, rounds, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
-    parser.add_argument("--rows", type=int, default=5000, help="the most training rows; 0 for all")
+    parser.add_argument("--rows", type=int, default=3000, help="the most training rows; 0 for all")
     parser.add_argument("--rounds", type=int, help="fit this many rounds on both sides, in place of early stopping")
     parser.add_argument("--trials", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)

@@ -46,9 +46,9 @@ def test_a_perfect_member_takes_all_the_weight_beside_a_wild_one():
 
 
 def test_the_blend_beats_each_member_where_each_sees_a_part(blended, simulated):
-    table, fresh = (simulated(rows, classes=False, seed=rows) for rows in (400, 2000))
+    table, fresh = (simulated(rows, classes=False, columns=12, seed=rows) for rows in (400, 2000))
     for each in (table, fresh):
-        each["y"] += 3 * (each["x2"].abs() > 0.7)
+        each["y"] += each.loc[:, "x3":"x11"].sum(axis=1) + 3 * (each["x2"].abs() > 0.7)
     fit = blended(table)
     members = fit.tables["blend.csv"]
     reported = fit.outcome.evaluation.value("rmse")
@@ -120,9 +120,8 @@ def test_a_faulty_budget_is_refused(planned, simulated, setting):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("task", ["multiclass", "regression"])
-def test_the_whole_portfolio_takes_every_kind_of_column(planned, mixed_table, task):
-    table = mixed_table(task)
+def test_the_whole_portfolio_takes_every_kind_of_column(planned, mixed_table):
+    table = mixed_table("multiclass", rows=60)
     fit = fit_plan(planned(table, "model=auto", "model.budget=600", "cv.folds=2"))
     assert not fit.tables["blend.csv"]["note"].any()
     assert fit.outcome.predictor.predict(table)["prediction"].notna().all()

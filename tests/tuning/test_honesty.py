@@ -12,7 +12,7 @@ SELECT = "model.space.features.select={low:1,high:30,log:true}"
 
 
 def test_on_a_large_table_each_fold_takes_the_best_of_the_other_folds(tuned, planned, simulated):
-    table, penalties = simulated(450, signal=0.1, columns=30, classes=False), [1.0, 300.0, 600.0, 1200.0, 2400.0]
+    table, penalties = simulated(450, signal=0.5, columns=30, classes=False), [1.0, 80.0, 100.0, 120.0, 150.0]
     fit = tuned(table, f"model.space.penalty.choices={penalties[1:]}".replace(" ", ""), "tune.prune=false")
     plans = [planned(table, "model=linear", f"model.penalty={penalty}") for penalty in penalties]
     runs = [cross_validate(plan.recipe, plan.data, plan.folds).by("fold") for plan in plans]

@@ -33,11 +33,12 @@ class Candidate:
 
 @dataclass(frozen=True, eq=False)
 class FoldFit:
-    """`predictions` are for the fold's held-out rows, if it has any. `seconds` leaves out the encoding."""
+    """`predictions` are for the fold's held-out rows, if it has any. `seconds` leaves out `encoding_seconds`."""
 
     predictor: Predictor
     predictions: Predictions | None
     seconds: float
+    encoding_seconds: float
 
 
 class Bench:
@@ -53,12 +54,13 @@ class Bench:
 
     def fit(self, candidate: Candidate, place: int, threads: int = 1, *, share: float = 1.0) -> FoldFit:
         """With `share` below 1, a random part of the fold's training rows is all that is learned from."""
+        asked = time.perf_counter()
         encoded, held, X = self._encoded(candidate, place, share)
         started = time.perf_counter()
         predictor = candidate.recipe.fit_encoded(encoded, threads=threads)
         assert isinstance(predictor.fitted, Steps)
         predictions = predictor.fitted.predict_matrix(X, held.frame) if len(held) else None
-        return FoldFit(predictor, predictions, time.perf_counter() - started)
+        return FoldFit(predictor, predictions, time.perf_counter() - started, started - asked)
 
     def score(self, candidate: Candidate, place: int, threads: int = 1) -> tuple[Scored | str, float]:
         """The held-out rows with their predictions, or what went wrong; and the seconds it took."""

@@ -25,6 +25,8 @@ _FEW_ROWS = 2000
 _PILOT_TREES, _LEAST_TREES, _MOST_TREES = 6, 25, 250
 _MOST_LEAVES = 4000
 _FIRST_PILOT_ROWS = 500
+# A member that is nearly on time is worth finishing.
+_HOPE = 0.8
 
 
 @takes(missing=True, categories=True, sparse=True, unscaled=True)
@@ -89,6 +91,7 @@ class _Work:
     def __init__(self, bench: Bench, member: Member, places: Sequence[int], allowance: Allowance, threads: int) -> None:
         self.bench, self.member, self.places, self.allowance, self.threads = bench, member, places, allowance, threads
         self.started = time.monotonic()
+        self.encoding_seconds = 0.0
         self.rows = [len(bench.folds[place].train) for place in places]
 
     @property
@@ -102,22 +105,20 @@ class _Work:
     def run(self) -> Trained:
         member, resort = self.member, self.allowance.resort
         size = {"boosting": self._size_booster, "forest": self._size_forest}.get(member.cost, self._size_by_rows)()
-        if size.rows < 1 and not (member.essential or resort):
+        covered = 1 / (1 / size.rows + self.encoding_seconds / self.left)
+        if covered < 1 and not (member.essential or resort):
             return Trained(member, seconds=self.spent, note="skipped: too slow for the budget")
-        share = min(1.0, max(size.rows, _FIRST_PILOT_ROWS / self.rows[0]))
+        share = min(1.0, max(covered, _FIRST_PILOT_ROWS / self.rows[0]))
         fits: dict[int, FoldFit] = {}
-        begun = self.spent
+        seconds_a_row = 0.0
         for done, place in enumerate(self.places):
-            ahead = sum(self.rows[done:])
-            if (
-                done
-                and not resort
-                and self.spent + 0.8 * (self.spent - begun) * ahead / sum(self.rows[:done]) > (self.allowance.most)
-            ):
-                return Trained(member, seconds=self.spent, note="stopped: too slow for the budget")
-            limit = self._clock((self.allowance.most - self.spent) * self.rows[done] / ahead)
+            begun, ahead = self.spent, sum(self.rows[done:])
+            if not resort and begun + _HOPE * seconds_a_row * ahead > self.allowance.most:
+                return Trained(member, seconds=begun, note="stopped: too slow for the budget")
+            limit = self._clock((self.allowance.most - begun) * self.rows[done] / ahead)
             candidate = member.candidate.with_parameters(**size.parameters, **limit)
             fits[place] = self.bench.fit(candidate, place, self.threads, share=share)
+            seconds_a_row = (self.spent - begun) / self.rows[done]
         return Trained(member, fits, self.spent, "" if share == 1 else f"learned from {share:.0%} of the rows")
 
     def _clock(self, seconds: float) -> dict[str, float]:
@@ -129,7 +130,11 @@ class _Work:
         share = min(1.0, rows / self.rows[0])
         candidate = self.member.candidate.with_parameters(**parameters)
         fit = self.bench.fit(candidate, self.places[0], self.threads, share=share)
-        return fit, sum(self.rows) / (share * self.rows[0])
+        scale = sum(self.rows) / (share * self.rows[0])
+        # Other columns are cheap to encode or, like molecules, costly only once.
+        if self.bench.data.roles.of_kind("text"):
+            self.encoding_seconds = fit.encoding_seconds * scale
+        return fit, scale
 
     def _size_booster(self) -> _Size:
         """Rounds times the learning rate stays about the same, so a fast pilot finds the rounds for any rate."""

@@ -23,6 +23,7 @@ from foldbook.tuning.settings import Limit
 from foldbook.tuning.space import Settings, Space
 from foldbook.tuning.trials import Trial, complete, estimated_loss, is_hopeless
 
+MAIN = "main"
 _FOLDS_ONE_BY_ONE = 3
 
 
@@ -51,7 +52,7 @@ class _Running:
 
 
 class Search:
-    """`name` tells this search from the others in the journal."""
+    """`name` tells this search from the others in the journal. The `MAIN` one always finishes the defaults."""
 
     def __init__(self, name: str, bench: Bench, rules: Rules, limit: Limit) -> None:
         self.name, self.bench, self.rules, self.limit = name, bench, rules, limit
@@ -92,8 +93,9 @@ class Search:
                     fit.cancel()
 
     def _seconds_left(self, started: float) -> float:
-        """The defaults are always tried to the end."""
-        return started + self.limit.seconds - time.monotonic() if 0 in self._finished else math.inf
+        if self.name == MAIN and 0 not in self._finished:
+            return math.inf
+        return started + self.limit.seconds - time.monotonic()
 
     def _may_start(self) -> bool:
         awaited = self._next - self.rules.parallel

@@ -17,7 +17,7 @@ from foldbook.core.errors import UserError
 from foldbook.splits import Folds
 from foldbook.tuning.bench import Bench
 from foldbook.tuning.evidence import inner_folds, merged, other_folds
-from foldbook.tuning.search import Rules, Search
+from foldbook.tuning.search import MAIN, Rules, Search
 from foldbook.tuning.settings import Limit, Tune
 from foldbook.tuning.space import Settings
 from foldbook.tuning.trials import Trial, best_on, complete
@@ -74,7 +74,7 @@ class Study:
             if self.method != "training_rows" and (self.method != "other_folds" or not self._others[place])
         }
         main_limit, self._inner_limit = self._limits(tune, len(searched))
-        self.main = Search("main", Bench(data, searched), rules, main_limit)
+        self.main = Search(MAIN, Bench(data, searched), rules, main_limit)
         self._chosen: dict[int, Settings] = {}
 
     def _limits(self, tune: Tune, main_folds: int) -> tuple[Limit, Limit]:
