@@ -6,14 +6,15 @@ import numpy as np
 import pytest
 from statsmodels.stats.multitest import multipletests
 
-from foldbook.analysis.comparison import holm, paired_difference
+from foldbook.analysis.comparison import paired_difference
 from foldbook.core.errors import UserError
+from foldbook.roc.adjustment import adjusted
 
 
 def test_holm_matches_statsmodels():
     p = np.random.default_rng(0).random(8) ** 4
-    assert holm(list(p), tests=8) == pytest.approx(multipletests(p, method="holm")[1])
-    assert holm(list(p), tests=12) == pytest.approx(multipletests([*p, 1, 1, 1, 1], method="holm")[1][:8])
+    assert adjusted(p, "holm", tests=8) == pytest.approx(multipletests(p, method="holm")[1])
+    assert adjusted(p, "holm", tests=12) == pytest.approx(multipletests([*p, 1, 1, 1, 1], method="holm")[1][:8])
 
 
 @pytest.fixture(scope="module")

@@ -104,11 +104,3 @@ def _with_training(
     if not of_fits:
         return of_rows, freedom
     return of_rows + of_fits, (of_rows + of_fits) ** 2 / (of_rows**2 / freedom + of_fits**2 / (folds - 1))
-
-
-def holm(p_values: Sequence[float], *, tests: int) -> list[float]:
-    """Holm's adjustment of some of a family of `tests`; the others count as having found nothing."""
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * (tests - np.arange(len(order))))
-    return [min(1.0, float(each)) for each in adjusted]

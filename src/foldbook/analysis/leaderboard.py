@@ -9,11 +9,12 @@ from typing import Any
 
 import pandas as pd
 
-from foldbook.analysis.comparison import Difference, holm, paired_difference
+from foldbook.analysis.comparison import Difference, paired_difference
 from foldbook.analysis.provenance import same_rows
 from foldbook.core.errors import UserError, some
 from foldbook.core.settings import require_choice
 from foldbook.metrics import METRICS, Metric, Score
+from foldbook.roc.adjustment import adjusted
 from foldbook.training.evaluation import Evaluation
 
 LEVEL = 0.05
@@ -174,10 +175,9 @@ def _paired(ranked: Sequence[Entrant], metric: Metric, folds: int) -> list[Stand
     best = first.run.load()
     differences = [paired_difference(each.run.load(), best, metric.name) for each in others]
     # The leader was picked after the fact, so the family is every pair of runs.
-    adjusted = holm(
-        [1.0 if each.p_value is None else each.p_value for each in differences], tests=math.comb(len(ranked), 2)
-    )
+    p_values = [1.0 if each.p_value is None else each.p_value for each in differences]
+    holm = adjusted(p_values, "holm", tests=math.comb(len(ranked), 2)).tolist()
     return [first] + [
         replace(each, leader=first.run, difference=difference, adjusted_p=None if difference.p_value is None else p)
-        for each, difference, p in zip(others, differences, adjusted, strict=True)
+        for each, difference, p in zip(others, differences, holm, strict=True)
     ]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from foldbook.roc.adjustment import ADJUSTMENTS, adjusted
 from foldbook.roc.area import Area
-from foldbook.roc.arrays import Array
 from foldbook.roc.bootstrap import Resampling
 from foldbook.roc.curve import Curve
 from foldbook.roc.errors import RocError, require_choice
@@ -65,7 +65,7 @@ def compare_curves(
     """
     import pandas as pd
 
-    require_choice("adjust", adjust, ("holm", "bonferroni", "fdr", "none"))
+    require_choice("adjust", adjust, ADJUSTMENTS)
     if len(curves) < 2:
         raise RocError("A comparison needs at least two curves.")
     members, paired = align(list(curves.values() if isinstance(curves, Mapping) else curves), paired)
@@ -80,21 +80,18 @@ def compare_curves(
         contrast(joint, members, pair, area, paired=paired, alternative="two-sided", level=level) for pair in pairs
     ]
     pairwise = pd.DataFrame(
-        [
-            (
-                names[i],
-                names[j],
-                test.interval.estimate,
-                test.interval.low,
-                test.interval.high,
-                test.statistic,
-                test.p_value,
-            )
-            for (i, j), test in zip(pairs, tests, strict=True)
-        ],
-        columns=["first", "second", "difference", "low", "high", "statistic", "p_value"],
+        {
+            "first": names[i],
+            "second": names[j],
+            "difference": test.interval.estimate,
+            "low": test.interval.low,
+            "high": test.interval.high,
+            "statistic": test.statistic,
+            "p_value": test.p_value,
+        }
+        for (i, j), test in zip(pairs, tests, strict=True)
     )
-    pairwise["p_adjusted"] = _adjusted(pairwise["p_value"].to_numpy(), adjust)
+    pairwise["p_adjusted"] = adjusted(pairwise["p_value"], adjust)
     estimates = dict(zip(names, (joint.estimates * scale).tolist(), strict=True))
     return Comparison(tests[0].method, area.name, estimates, *_wald(joint), adjust, pairwise)
 
@@ -116,15 +113,3 @@ def _wald(joint: Spread) -> tuple[float, int, float]:
     if remaining < 1:
         raise RocError("There are too few clusters to compare this many curves.")
     return statistic, rank, float(fdtrc(rank, remaining, statistic * remaining / (rank * joint.df)))
-
-
-def _adjusted(p_values: Array, adjust: str) -> Array:
-    order, count = p_values.argsort(), len(p_values)
-    rising = p_values[order]
-    if adjust == "holm":
-        rising = np.maximum.accumulate(rising * np.arange(count, 0, -1))
-    elif adjust == "fdr":
-        rising = np.minimum.accumulate((rising * count / np.arange(1, count + 1))[::-1])[::-1]
-    elif adjust == "bonferroni":
-        rising = rising * count
-    return np.asarray(np.minimum(rising, 1)[order.argsort()])

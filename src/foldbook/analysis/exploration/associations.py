@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from foldbook.analysis.exploration.lines import STRETCHES, correlation, false_discovery_rates, stretches
+from foldbook.analysis.exploration.lines import STRETCHES, correlation, stretches
 from foldbook.analysis.exploration.view import MOST_LEVELS, View, commonest_levels, indicator, numbers_of
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.task import Task
 from foldbook.data.ordering import follows
+from foldbook.roc.adjustment import adjusted
 
 _MOST_CELLS = 15_000_000
 _LEAST_ROWS = 20_000
@@ -41,7 +42,7 @@ def correlate(view: View, names: Sequence[str]) -> pd.DataFrame:
                 found.append((target, name, source, len(both), *pearson, *spearman))
     table = pd.DataFrame(found, columns=_COLUMNS).dropna(subset="pearson")
     for method in ("pearson", "spearman"):
-        table[f"{method}_q"] = false_discovery_rates(table[f"{method}_p"].to_numpy(dtype=float))
+        table[f"{method}_q"] = adjusted(table[f"{method}_p"], "fdr")
     # Or a perfect correlation among three rows would lead the table.
     strength = table["spearman"].abs() - 2 / np.sqrt(table["rows"].to_numpy(dtype=float))
     table = table.loc[strength.sort_values(ascending=False, kind="stable").index].reset_index(drop=True)

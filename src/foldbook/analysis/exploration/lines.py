@@ -46,15 +46,6 @@ def stretches(times: Floats) -> Ints:
     return np.searchsorted(np.nanquantile(times, np.arange(1, STRETCHES) / STRETCHES), times)
 
 
-def false_discovery_rates(p: Floats) -> Floats:
-    """Benjamini and Hochberg's adjusted p-values, among those that are not NaN."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
-    scaled = p[order] * len(order) / np.arange(1, len(order) + 1)
-    q = np.full(len(p), np.nan)
-    q[order] = np.minimum.accumulate(scaled[::-1])[::-1]
-    return q
-
-
 def _fisher_z(xx: Floats, xy: Floats, yy: Floats) -> Floats:
     return np.asarray(np.arctanh(np.clip(xy / np.sqrt(xx * yy), -_NEARLY_ONE, _NEARLY_ONE)))
 
