@@ -102,3 +102,9 @@ def test_rows_left_out_are_reported(result_of, simulated):
     table.loc[[3, 7], "y"] = np.nan
     (finding,) = result_of(table).findings
     assert finding.message.startswith("2 rows") and "target is missing" in finding.message
+
+
+def test_a_category_typed_in_two_ways(result_of, simulated):
+    table = simulated().assign(sex=["Female."] + ["female", "male"] * 149 + ["male"], gene=["AA", "Aa", "aa"] * 100)
+    alike = [finding for finding in result_of(table).findings if finding.code == "labels_alike"]
+    assert [finding.columns for finding in alike] == [("sex",)]

@@ -1,19 +1,23 @@
 """The checks of every run. Each finding says what was seen and what to do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
 from foldbook.analysis.giveaways import giveaways
 from foldbook.analysis.result import Result
+from foldbook.analysis.spellings import labels_alike
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import some
 from foldbook.core.findings import Finding
+from foldbook.data.labels import as_labels
 from foldbook.data.ordering import followed_date, follows
 from foldbook.metrics import METRICS
 
 _FEW, _ENOUGH_FOR_MANY_FEATURES, _EVENTS_TO_A_FEATURE = 30, 100, 2
+_MOST_LABELS, _MOST_MISSPELT = 1000, 5
 _LOPSIDED = 0.85
 _LOW_COVERAGE = 0.9
 _STRETCHES, _ROWS_TO_A_STRETCH = 200, 100
@@ -31,6 +35,7 @@ def check(result: Result) -> tuple[Finding, ...]:
     ]
     return (
         *data.findings,
+        *islice(_misspelt(data, simple), _MOST_MISSPELT),
         *giveaways(data, simple),
         *_no_better_than_baseline(result),
         *_too_few(result),
@@ -38,6 +43,13 @@ def check(result: Result) -> tuple[Finding, ...]:
         *(() if data.forward or result.folds.scheme.kind == "given" else _ordered(scored)),
         *_narrow_intervals(result),
     )
+
+
+def _misspelt(data: Dataset, columns: Sequence[str]) -> Iterator[Finding]:
+    for name in columns:
+        if data.roles.features[name] == "category":
+            labels = as_labels(data.frame[name].drop_duplicates().head(_MOST_LABELS))
+            yield from labels_alike(name, labels.dropna().unique())
 
 
 def _no_better_than_baseline(result: Result) -> Iterator[Finding]:

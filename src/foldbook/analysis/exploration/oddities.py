@@ -1,14 +1,12 @@
 """What to look at in a table before it is modelled."""
 
-import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
 from foldbook.analysis.exploration.copies import Copies
 from foldbook.analysis.exploration.profiles import Profile
 from foldbook.analysis.exploration.subjects import Subjects
 from foldbook.analysis.exploration.view import View
+from foldbook.analysis.spellings import labels_alike
 from foldbook.core.errors import some
 from foldbook.core.findings import Finding
 
@@ -42,9 +40,8 @@ def find_oddities(
             message = f"{value} lies far from the rest of {some(names)}. If it means missing, add --missing={value}."
             yield Finding("missing_as_number", message, tuple(names))
     for name, found in own.items():
-        if found.kind == "category" and name not in view.ids and (alike := _spelt_alike(found)):
-            message = f"In '{name}', {some(alike)} count as different. If they mean the same, spell them alike."
-            yield Finding("labels_alike", message, (name,))
+        if found.kind == "category" and name not in view.ids:
+            yield from labels_alike(name, found.levels)
     if copies.columns:
         sets = "; ".join(some(names) for names in copies.columns[:3]) + ("; and more" * (len(copies.columns) > 3))
         names = [name for names in copies.columns for name in names]
@@ -68,12 +65,3 @@ def _stands_apart(found: Profile, value: int) -> bool:
     if value < 0:
         return lowest == value and highest >= 0 and (first == lowest or first - lowest > far)
     return highest == value and highest - third > far
-
-
-def _spelt_alike(found: Profile) -> list[str]:
-    """Labels that differ only in case, spaces, width or a full stop. In short codes, case has meaning."""
-    spellings = defaultdict(list)
-    for level in found.levels:
-        plain = re.sub(r"\s|\.$", "", unicodedata.normalize("NFKC", level).casefold())
-        spellings[plain if len(plain) > 2 else level].append(level)
-    return next((levels for levels in spellings.values() if len(levels) > 1), [])
