@@ -90,6 +90,14 @@ def test_methods_tell_what_ran(result_of, simulated):
     assert f"{result.scores['auc'].value:.3f}" in told
 
 
+def test_methods_name_a_gp_of_classes_and_claim_no_early_stopping_without_patience(result_of, simulated):
+    assert "was a Gaussian process classifier" in methods(result_of(simulated(60, cut=0), "model=gp", "cv.folds=2"))
+    result = result_of(simulated(), "model=lightgbm", "cv.folds=2")
+    assert "early stopping" in methods(result).lower()
+    result.config["model"]["patience"] = None
+    assert "early stopping" not in methods(result).lower()
+
+
 def test_a_plot_saves_as_png(result_of, simulated, tmp_path):
     run_page(result_of(simulated())).plots["Coefficients"].save_png(tmp_path / "plot.png")
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")

@@ -24,7 +24,7 @@ _MODELS = {
     "lightgbm": ("gradient-boosted trees", "gradient-boosted trees", "lightgbm"),
     "catboost": ("gradient-boosted trees", "gradient-boosted trees", "catboost"),
     "keras": ("a neural network", "a neural network", "keras"),
-    "gp": ("", "a Gaussian process", ""),
+    "gp": ("a Gaussian process classifier", "a Gaussian process", ""),
 }
 _KINDS = {"number": "numeric", "category": "categorical", "date": "date", "text": "free-text", "smiles": "molecular"}
 _SPLITS = {
@@ -116,7 +116,7 @@ def _model(result: Result, *, searched: bool) -> Iterator[str]:
     if fitted.scale is not None:
         steps.append("rescaling of the target")
     estimator = fitted.heads[0].estimator
-    if "validation" in getattr(estimator, "learning_curve_", {}):
+    if "validation" in getattr(estimator, "learning_curve_", {}) and settings.get("patience", True):
         steps.append("early stopping")
     if target.endswith(".linear") and settings.get("penalty") is None and not searched:
         steps.append("the choice of the penalty")
