@@ -77,6 +77,13 @@ def test_the_page_draws_the_batch_and_names_stay_text(run, tmp_path):
     assert table["compound_id"].str.startswith("'=<script>").all()
 
 
+def test_the_list_of_what_is_on_order_is_not_replaced(run, tmp_path):
+    ordered = from_file(run, POOL, tmp_path, count=2)
+    with pytest.raises(UserError, match="--force"):
+        from_file(run, POOL, tmp_path, count=2, exclude=tmp_path / "next.csv")
+    assert pd.read_csv(tmp_path / "next.csv")["row"].tolist() == ordered["row"].tolist()
+
+
 def test_a_smi_file_is_a_pool(run, tmp_path):
     (tmp_path / "pool.smi").write_text("SMILES Name\nCCO\tethyl alcohol\n\nc1ccccc1\nCC(=O)O  acid \n")
     suggest_from_file(run, tmp_path / "pool.smi", tmp_path / "next.csv")

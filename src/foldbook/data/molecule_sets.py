@@ -26,7 +26,10 @@ def chembl_series() -> pd.DataFrame:
 
 def read_smi(path: Path) -> pd.DataFrame:
     """A .smi file as `smiles` and `name`: on each line a SMILES, then perhaps a name, which may hold spaces."""
-    lines = pd.Series(path.read_text(encoding="utf-8-sig", errors="replace").splitlines(), dtype="str")
+    try:
+        lines = pd.Series(path.expanduser().read_text(encoding="utf-8-sig").splitlines(), dtype="str")
+    except UnicodeError:
+        raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
     table = lines.str.extract(r"^\s*(?P<smiles>\S+)\s*(?P<name>.*\S)?").dropna(subset="smiles")
     table = table[table["smiles"].str.lower() != "smiles"].reset_index(drop=True)
     if table.empty:

@@ -9,6 +9,7 @@ from foldbook.analysis.acquisition import DEFAULT_STRATEGY, Strategy
 from foldbook.analysis.measured import candidate_keys, load_measured
 from foldbook.analysis.suggestions import BLOCK_ROWS, Goal, Suggestions, suggest
 from foldbook.core.errors import UserError, require_columns, some
+from foldbook.core.outputs import refuse_existing
 from foldbook.data.molecule_sets import read_smi
 from foldbook.data.reading import INFERRED, ReadOptions, read_table
 from foldbook.data.writing import write_table
@@ -45,8 +46,11 @@ def suggest_from_file(
         raise UserError("-o names the table, such as next.csv. The page is written beside it.")
     goal = Goal.of(predictor.task, target)
     # Found now, a file that is in the way costs no waiting.
-    if not force and page_path.exists() and f"<title>{TITLE}".encode() not in page_path.read_bytes():
-        raise UserError(f"{page_path} exists. Choose another name with -o, or replace it with --force.")
+    if page_path.is_file() and f"<title>{TITLE}".encode() not in page_path.read_bytes():
+        refuse_existing(page_path, force=force)
+    # Earlier suggestions that are given to --exclude are the record of what is on order.
+    if exclude is not None and exclude.expanduser().resolve() == output.resolve():
+        refuse_existing(output, force=force)
     measured = load_measured(run.folder, goal.target)
     pool = _read_candidates(path, schema, options, smiles)
     excluded = None
