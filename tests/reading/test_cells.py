@@ -142,3 +142,11 @@ def test_a_few_doses_and_codes_stay_categories(column, cells):
 def test_day_numbers_in_place_of_dates_are_named():
     with pytest.raises(UserError, match="format the column as dates"):
         as_dates(pd.Series([45306, 45307], name="seen"))
+
+
+@pytest.mark.parametrize("unit", ["s", "ns"])
+def test_durations_are_days_in_any_unit(tmp_path, unit):
+    stay = pd.Series(pd.to_timedelta(["36h", None, "2D"]).as_unit(unit), name="stay")
+    stay.to_frame().to_parquet(tmp_path / "stays.parquet")
+    np.testing.assert_array_equal(read_table(tmp_path / "stays.parquet")["stay"], [1.5, np.nan, 2])
+    np.testing.assert_array_equal(as_numbers(stay), [1.5, np.nan, 2])

@@ -9,7 +9,7 @@ from pandas.api import types
 
 from foldbook.core.errors import UserError
 from foldbook.data.parsing.column import DECIMALS, TextColumn
-from foldbook.data.parsing.dates import MOMENT
+from foldbook.data.parsing.dates import MOMENT, days_of
 from foldbook.data.parsing.decisions import choose, describe_strays, fitting
 from foldbook.data.parsing.options import DATE_ORDERS, ReadOptions
 from foldbook.data.parsing.words import MISSING
@@ -18,7 +18,8 @@ _FORMAT_AS_DATES = "If these are a spreadsheet's day numbers, format the column 
 
 
 def as_numbers(column: pd.Series, *, decimal: str | None = None) -> pd.Series:
-    """The column as float64. A cell that is neither a number nor missing is a UserError that names it."""
+    """The column as float64, with durations in days. A cell that is neither a number nor missing is a UserError."""
+    column = days_of(column) if column.dtype.kind == "m" else column
     if types.infer_dtype(column) in ("floating", "integer", "mixed-integer-float", "boolean", "decimal"):
         values = column.to_numpy(dtype=float, na_value=np.nan)
         return pd.Series(values, index=column.index, name=column.name)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from foldbook.core.arrays import Floats
 from foldbook.data.parsing import numbers
-from foldbook.data.parsing.dates import MOMENT, parse_dates
+from foldbook.data.parsing.dates import MOMENT, days_of, parse_dates
 from foldbook.data.parsing.options import DATE_ORDERS
 from foldbook.data.parsing.words import cleaned, is_gap
 
@@ -198,6 +198,8 @@ def make_column(cells: pa.Array, *, markers: pa.Array, first_row: int = 0) -> Co
     kind = cells.type
     if pa.types.is_dictionary(kind):
         return make_column(cells.dictionary_decode(), markers=markers, first_row=first_row)
+    if pa.types.is_duration(kind):
+        return TypedColumn(pa.array(days_of(cells.to_pandas()), from_pandas=True))
     if pa.types.is_floating(kind):
         return TypedColumn(pc.if_else(pc.is_nan(cells), pa.scalar(None, kind), cells))
     if any(test(kind) for test in (pa.types.is_integer, pa.types.is_timestamp, pa.types.is_date)):

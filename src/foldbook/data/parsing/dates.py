@@ -59,6 +59,11 @@ def parse_dates(cells: pa.Array) -> dict[str, Moments]:
     }
 
 
+def days_of(durations: pd.Series) -> pd.Series:
+    """In one unit, since files store them as anything from seconds to nanoseconds."""
+    return durations / pd.Timedelta(days=1)
+
+
 def _spaced(days: pd.Series) -> pd.Series:
     """Each date as its parts with one space between, and a month's name cut to three letters."""
     days = days.str.lower().str.replace(r"(\d)(?:st|nd|rd|th)", r"\1", regex=True)
