@@ -8,7 +8,8 @@ from foldbook.analysis.exploration import associations, explore
 from foldbook.analysis.exploration.adversarial import contrast
 from foldbook.analysis.exploration.lines import slope
 from foldbook.analysis.exploration.profiles import histogram, profile
-from foldbook.analysis.exploration.view import Question, view_table
+from foldbook.analysis.exploration.view import Question
+from foldbook.analysis.exploration.viewing import view_table
 from foldbook.core.errors import UserError
 
 

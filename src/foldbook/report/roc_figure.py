@@ -1,20 +1,26 @@
 """The figure that `foldbook roc --plot` saves."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 from matplotlib.figure import Figure
 
+from foldbook.analysis.roc_question import RocQuestion
 from foldbook.core.outputs import whole_file
+from foldbook.report.roc_text import MOST_TIES
 from foldbook.roc import Curve
 
 
-def save_curves(curves: Sequence[tuple[Curve, Mapping[str, Any]]], path: Path) -> None:
-    """Each curve with its options for `Curve.plot`. The suffix of `path` chooses the format."""
+def save_curves(curves: Collection[Curve], question: RocQuestion, path: Path) -> None:
+    """The suffix of `path` chooses the format."""
     figure = Figure(figsize=(5, 5), layout="constrained")
     axes = figure.add_subplot()
-    for curve, options in curves:
-        curve.plot(axes, **options)
+    for curve in curves:
+        # More than three bands hide each other.
+        banded = len(curves) <= 3 and min(curve.sample.design.sizes) > 1
+        band = curve.ci_se(np.linspace(0, 1, 101), **question.inference) if banded else None
+        marks = curve.coords("best", method=question.best)["threshold"].head(MOST_TIES)
+        curve.plot(axes, band=band, thresholds=marks, shade=question.partial or False, focus=question.focus)
     with whole_file(path) as file:
         figure.savefig(file, format=path.suffix[1:].lower(), dpi=300)

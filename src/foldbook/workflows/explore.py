@@ -7,7 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from foldbook.analysis.exploration import Exploration, explore
-from foldbook.analysis.exploration.view import Question, View, view_dataset, view_table
+from foldbook.analysis.exploration.view import Question, View
+from foldbook.analysis.exploration.viewing import view_dataset, view_table
 from foldbook.core.errors import UserError
 from foldbook.core.findings import Finding
 from foldbook.core.outputs import DEFAULT_FOLDER, dated_names, refuse_existing
