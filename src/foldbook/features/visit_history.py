@@ -102,8 +102,8 @@ class ChangeFromLast:
         return np.asarray(data.y - self._levels(data.frame))
 
     def inverse(self, frame: pd.DataFrame, predictions: Floats) -> Floats:
-        return np.asarray(predictions + self._levels(frame))
+        return predictions + self._levels(frame)
 
     def _levels(self, frame: pd.DataFrame) -> Floats:
         last = frame[self.columns].to_numpy(dtype=float, na_value=np.nan)
-        return np.where(np.isnan(last), self.typical, last)
+        return np.asarray(np.where(np.isnan(last), self.typical, last))
