@@ -66,13 +66,13 @@ def loading():
 def presets(data):
     dataset = "parkinsons" if (data / "amp_pd/train_proteins.csv").exists() else "parkinsons_sim"
     ENVIRONMENT["FOLDBOOK_DATA"] = str(data)
-    print(f"\n| Whole run on dataset={dataset} | Time | Memory |\n| --- | --- | --- |")
+    print(f"\n| Whole run on dataset={dataset} | Time |\n| --- | --- |")
     for preset in ("parkinsons", "parkinsons_history"):
         for model in ("lightgbm", "catboost"):
             settings = [f"experiment={preset}", f"model={model}"]
             with tempfile.TemporaryDirectory() as folder:
                 run = timed("-m", "foldbook", "train", *settings, f"dataset={dataset}", cwd=folder)
-            print(f"| `{' '.join(settings)}` | {run.seconds:.1f} s | {run.megabytes:.0f} MB |")
+            print(f"| `{' '.join(settings)}` | {run.seconds:.1f} s |")
 
 
 if __name__ == "__main__":
