@@ -1,13 +1,51 @@
 """Random forests."""
 
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 from sklearn import ensemble
 
+from foldbook.core.arrays import Floats
 from foldbook.core.task import TaskKind
 from foldbook.models.context import Context, takes
 
 _ROWS_PER_TREE = 20_000
+_FINEST_SPREAD = 1e-5
+
+
+def _shift_and_scale(values: Floats) -> tuple[Floats, Floats]:
+    """What standardises the columns that vary too finely, in themselves or for their size, and leaves the others."""
+    mean, spread = values.mean(axis=0, dtype=float), values.std(axis=0, dtype=float)
+    fine = (np.ptp(values, axis=0) > 0) & (spread > 0) & (spread < _FINEST_SPREAD * np.maximum(1, np.abs(mean)))
+    return np.where(fine, mean, 0), np.where(fine, spread, 1)
+
+
+class Forest:
+    """scikit-learn's trees work in single precision and ignore steps under 1e-7, such as those of molar units."""
+
+    def __init__(self, trees: Any, *, classifies: bool) -> None:
+        self.trees, self.classifies = trees, classifies
+
+    def fit(self, X: Floats, y: Any) -> Self:
+        self.shift, self.scale = _shift_and_scale(X)
+        if not self.classifies:
+            self.target_shift, self.target_scale = _shift_and_scale(y)
+            y = (y - self.target_shift) / self.target_scale
+        self.trees.fit(self._visible(X), y)
+        return self
+
+    def _visible(self, X: Floats) -> Floats:
+        return X if (self.scale == 1).all() else (X - self.shift) / self.scale
+
+    @property
+    def feature_importances_(self) -> Floats:
+        return np.asarray(self.trees.feature_importances_)
+
+    def predict(self, X: Floats) -> Floats:
+        return np.asarray(self.trees.predict(self._visible(X)) * self.target_scale + self.target_shift)
+
+    def predict_proba(self, X: Floats) -> Floats:
+        return np.asarray(self.trees.predict_proba(self._visible(X)))
 
 
 def _forest_class(kind: TaskKind, *, extra: bool = False) -> Any:
@@ -16,7 +54,7 @@ def _forest_class(kind: TaskKind, *, extra: bool = False) -> Any:
 
 
 @takes(unscaled=True, passes_on=lambda kind: _forest_class(kind)().get_params())
-def forest(context: Context, *, extra_trees: bool = False, quick: bool = False, **parameters: Any) -> Any:
+def forest(context: Context, *, extra_trees: bool = False, quick: bool = False, **parameters: Any) -> Forest:
     """A parameter that is None follows the size of the data. A `quick` fit grows a third of the usual trees."""
     large = context.rows > _ROWS_PER_TREE
     defaults = {
@@ -30,4 +68,4 @@ def forest(context: Context, *, extra_trees: bool = False, quick: bool = False, 
     if large and not extra_trees and parameters.get("bootstrap", True):
         defaults["max_samples"] = max(_ROWS_PER_TREE, context.rows // 10)
     chosen = {name: value for name, value in parameters.items() if value is not None}
-    return _forest_class(context.kind, extra=extra_trees)(**defaults | chosen)
+    return Forest(_forest_class(context.kind, extra=extra_trees)(**defaults | chosen), classifies=context.classifies)

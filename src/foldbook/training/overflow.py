@@ -4,6 +4,7 @@ Fits on a small table are mostly Python, so threads leave cores idle. But a proc
 libraries, which only a long run of such fits repays.
 """
 
+import gc
 import signal
 import threading
 import time
@@ -77,6 +78,8 @@ class Overflow:
         self._loading = []
         if self._processes is not None:
             self._processes.shutdown(kill_workers=True)
+            # Its semaphores sit in cycles, and would be reported as leaked after Ctrl-C.
+            gc.collect()
 
     def _cores_idle(self) -> bool:
         now, used = time.monotonic(), time.process_time()

@@ -1,5 +1,6 @@
 """Where fits run: on this machine's cores, or on the workers of a Dask scheduler."""
 
+import logging
 import os
 import sys
 import warnings
@@ -96,6 +97,8 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError as error:
         raise UserError("scheduler= needs Dask. Install foldbook with its `cluster` extra.") from error
+    # It would log tracebacks beside our message when a scheduler goes away.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
