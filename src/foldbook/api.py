@@ -24,8 +24,7 @@ def train(*settings: str, data: "pd.DataFrame | None" = None, **roles: Any) -> "
     recorder()
     from foldbook.config.composing import compose
     from foldbook.core.errors import UserError
-    from foldbook.core.settings import call_with
-    from foldbook.data.building import build_dataset
+    from foldbook.data.table import load_frame
     from foldbook.workflows.train import run_training
 
     if data is None:
@@ -35,9 +34,10 @@ def train(*settings: str, data: "pd.DataFrame | None" = None, **roles: Any) -> "
             )
         return run_training(compose(settings))
     config = compose(["dataset=table", *settings])
-    config["dataset"] |= roles
-    stated = {key: value for key, value in config["dataset"].items() if key not in ("_target_", "path", "read")}
-    return run_training(config, call_with(build_dataset, {"frame": data, **stated}, where="dataset"))
+    # config.yaml takes plain values only, and a list of columns often comes as an Index or an array.
+    config["dataset"] |= {key: value.tolist() if hasattr(value, "tolist") else value for key, value in roles.items()}
+    stated = {key: value for key, value in config["dataset"].items() if key not in ("_target_", "path")}
+    return run_training(config, load_frame(data, **stated))
 
 
 def open_run(run: str | Path) -> "StoredRun":

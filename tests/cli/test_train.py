@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import mlflow
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import foldbook
+from foldbook.cli.dispatch import run_command
 
 NAMES = ["Dx:CIN", "a b", "a_b", "年齢", "${x}", "<b>"]
 
@@ -85,6 +87,18 @@ def test_predict_matches_columns_by_name_and_carries_ids(project, foldbook_comma
     assert written["proba_Cardiac"].to_numpy() == pytest.approx(expected["proba_Cardiac"].to_numpy())
     refused = foldbook_command("predict", "copy", "new.csv", "-o", "new.csv", cwd=tmp_path, succeeds=False)
     assert "--force" in refused.stderr
+
+
+def test_a_frames_run_predicts_a_file_and_says_what_is_new_in_it(workdir, mixed_table, capsys):
+    frame = mixed_table().assign(patient=np.arange(120) // 4, target=np.arange(120) + 1)
+    run = foldbook.train("model=linear", data=frame, target="y", drop=frame.columns[3:6])
+    assert run.config["dataset"]["drop"] == ["town", "seen", "remark"]
+    Path("new.csv").write_text("patient,target,dose,noise,ward\n7,1,0.1,0.2,North\n,2,0.3,0.1,south\n")
+    run_command(["predict", str(run.folder), "new.csv", "-o", "out.csv"])
+    assert "such as 'North'" in " ".join(capsys.readouterr().out.split())
+    header, first, _ = Path("out.csv").read_text(encoding="utf-8-sig").splitlines()
+    assert header.startswith("row,target,patient,prediction")
+    assert first.startswith("0,1,7,")
 
 
 def test_after_a_move_old_runs_open_and_new_ones_go_to_the_new_place(project, foldbook_command, tmp_path):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from foldbook.config.composing import compose, dump
 from foldbook.config.overrides import expand_grid
 from foldbook.core.errors import UserError
+from foldbook.workflows.planning import plan_run
 
 AWKWARD = [
     "Dx:CIN",
@@ -84,3 +85,29 @@ def test_a_presets_model_settings_reach_only_that_model(workdir):
 def test_mistakes_are_named(setting, message):
     with pytest.raises(UserError, match=message):
         compose([setting])
+
+
+@pytest.mark.parametrize(
+    ("setting", "message"),
+    [
+        ("postprocess=null", "postprocess.KEY=VALUE"),
+        ("tracking=x", "tracking.KEY=VALUE"),
+        ("dataset.read=x", "dataset.read.KEY=VALUE"),
+        ("baseline.model=linear", "model.KEY=VALUE"),
+        ("features.encoders=text", "features.encoders.KEY=VALUE"),
+        ("features.encoders.text=false", "or be null"),
+        ("features.target=y", "features.target must name its class"),
+        ("features.columns=dos", "Did you mean 'dose'"),
+        ("model._target_=3", "cannot load"),
+        ("dataset.source=x", "no setting 'dataset.source'"),
+        ("~seed", "cannot be removed"),
+    ],
+)
+def test_a_setting_of_the_wrong_shape_is_named(workdir, mixed_table, setting, message):
+    mixed_table().to_csv("t.csv", index=False)
+    with pytest.raises(UserError, match=message):
+        plan_run(compose(["dataset.path=t.csv", "dataset.target=y", setting]))
+
+
+def test_one_feature_needs_no_brackets(planned, mixed_table):
+    assert list(planned(mixed_table(), "features.columns=dose").prepared.roles.features) == ["dose"]

@@ -47,6 +47,12 @@ def test_tiny_tables_and_rare_classes_give_one_row_each(planned, model, y):
     assert table.notna().all(axis=None)
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_molar_units_do_as_well_as_any(planned, mixed_table, model):
+    frame = mixed_table("regression")[["dose", "y"]] * 1e-10
+    assert evaluate(planned(frame, f"model={model}", "cv=holdout")).value("r2") > 0.4
+
+
 @pytest.mark.parametrize("model", ["linear", "lightgbm"])
 def test_a_category_with_many_levels_is_used(planned, model):
     rng = np.random.default_rng(0)

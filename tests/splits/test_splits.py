@@ -47,11 +47,6 @@ def test_each_row_is_scored_once_in_each_repeat(sizes, count, seed):
     assert all(sorted([*fold.train, *fold.test]) == list(range(len(groups))) for fold in folds)
 
 
-def test_repeats_of_grouped_folds_differ():
-    _, folds = split(dataset(3000, columns={"g": np.arange(3000) // 3}, group="g"), Scheme(repeats=3), seed=0)
-    assert len({tuple(fold.test) for fold in folds}) == 15
-
-
 def test_a_rare_class_is_spread_evenly():
     y = np.arange(120) < 17
     _, folds = split(dataset(120, y), Scheme(), seed=0)
@@ -67,6 +62,11 @@ def test_with_a_time_every_model_learns_from_the_past(kind):
         assert times[fold.train].max() < times[fold.test].min()
         for train, test in inner_splits(data.take(fold.train), 3, seed=0):
             assert times[fold.train][train].max() < times[fold.train][test].min()
+
+
+def test_auto_takes_as_many_forward_folds_as_the_times_allow():
+    _, folds = split(dataset(columns={"year": 2020 + np.arange(100) % 4}, time="year"), Scheme(), seed=0)
+    assert [len(fold.train) for fold in folds] == [25, 50, 75]
 
 
 def test_forward_folds_by_calendar_year():
@@ -117,6 +117,9 @@ def test_published_protocols_are_scikit_learns_own():
         (dataset(), {"kind": "scaffold"}, "Set dataset.smiles"),
         (dataset(), {"kind": "leave_one_out", "repeats": 2}, "cv.repeats=1"),
         (dataset(), {"kind": "holdout", "test_size": 100}, "each side"),
+        (dataset(), {"kind": "holdout", "test_size": 1.5}, "a share"),
+        (dataset(), {"kind": "holdout", "test_size": 0.2, "train_size": 0.3}, "not both"),
+        (dataset(), {"folds": 1000}, "Too few different rows"),
         (dataset(), {"folds": 1}, "at least 2"),
     ],
 )

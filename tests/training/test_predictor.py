@@ -6,6 +6,7 @@ import pytest
 
 from foldbook.core.errors import UserError
 from foldbook.training.storage import load_predictor, save_predictor
+from foldbook.training.unfamiliar import Unfamiliar
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +40,19 @@ def test_a_missing_column_gets_a_diff(fitted):
     predictor, frame = fitted
     with pytest.raises(UserError, match=r"needs: 'dose'.*does not use: 'Dose'"):
         predictor.predict(frame.rename(columns={"dose": "Dose"}))
+
+
+def test_unseen_labels_and_empty_columns_are_tallied_over_batches(fitted):
+    predictor, frame = fitted
+    unfamiliar = Unfamiliar(predictor.schema)
+    unfamiliar.add(frame)
+    assert unfamiliar.notes() == []
+    unfamiliar = Unfamiliar(predictor.schema)
+    unfamiliar.add(frame[:4].assign(ward="NORTH", dose=np.nan, noise=np.nan))
+    unfamiliar.add(frame[:3].assign(ward="east", dose=np.nan))
+    unseen, empty = unfamiliar.notes()
+    assert unseen.startswith("In 7 of the rows, 'ward' has a value that training did not, such as 'NORTH', 'east'.")
+    assert empty.endswith("empty in this file: 'dose'.")
 
 
 def test_a_word_among_numbers_is_named(fitted):

@@ -6,7 +6,7 @@ from typing import Any
 
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
-from foldbook.core.settings import call_with, instantiate
+from foldbook.core.settings import call_with, instantiate, require_mapping
 from foldbook.features.spec import Features
 from foldbook.models.spec import Model
 from foldbook.splits import Scheme
@@ -30,6 +30,7 @@ def build_scheme(config: Mapping[str, Any]) -> Scheme:
 def build_recipe(config: Mapping[str, Any]) -> Recipe:
     """The recipe of `features`, `model`, `postprocess`, `metric` and `seed`."""
     model = config["model"]
+    require_mapping(model, setting="model")
     if not model.get("_target_"):
         raise UserError("Set model._target_ to an estimator's class, such as sklearn.ensemble.ExtraTreesClassifier.")
     return Recipe(

@@ -1,6 +1,7 @@
 """From overrides to a plain, resolved config."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ from foldbook.config.locations import BUILT_IN, GROUPS, choices_of, search_path
 from foldbook.config.overrides import escaped, for_hydra, key_of
 from foldbook.core.errors import UserError
 from foldbook.core.formats import FORMAT_VERSION, require_readable
-from foldbook.core.settings import require_choice, require_known
+from foldbook.core.settings import require_choice, require_known, require_mapping
 
 Config: TypeAlias = dict[str, Any]
 """A run's settings as plain values. `choices` holds the name of the file that each group came from."""
@@ -44,7 +45,7 @@ def compose(overrides: Sequence[str] = (), *, config_dirs: Sequence[Path] = (), 
     typed = {key_of(override) for override in overrides}
     for_model = config.pop("by_model", {}).get(chosen.get("model"), {})
     config["model"] |= {key: value for key, value in for_model.items() if f"model.{key}" not in typed}
-    require_known(config, _top_level_keys(), where="")
+    _require_shape(config)
     # A kind of data set, such as a cohort or a series, names the features and the baseline that suit it.
     for group, default in (("features", "auto"), ("baseline", "dummy")):
         suited = config["dataset"].pop(f"auto_{group}", None)
@@ -70,7 +71,7 @@ def register(overrides: Sequence[str], *, config_dirs: Sequence[Path] = (), file
         primary: dict[str, Any] = {"defaults": ["config", "_self_"]}
         translated = [*_implied_groups(keys), *translated]
     else:
-        primary = {key: value for key, value in _stored(file).items() if key not in groups}
+        primary = {key: value for key, value in (_declared() | _stored(file)).items() if key not in groups}
         primary["defaults"] = ["_self_", *({group: None} for group in groups)]
     primary["hydra"] = {"searchpath": [escaped(f"file://{folder}") for folder in search_path(config_dirs)]}
     ConfigStore.instance().store(PRIMARY, primary)
@@ -85,9 +86,24 @@ def _implied_groups(keys: set[str]) -> list[str]:
     ]
 
 
-def _top_level_keys() -> list[str]:
+@cache
+def _declared() -> dict[str, Any]:
+    """The settings that belong to no group."""
     declared = yaml.safe_load((BUILT_IN / "config.yaml").read_text(encoding="utf-8"))
-    return [*GROUPS, *(key for key in declared if key != "defaults"), "choices"]
+    return {key: value for key, value in declared.items() if key != "defaults"}
+
+
+def _top_level_keys() -> list[str]:
+    return [*GROUPS, *_declared(), "choices"]
+
+
+def _require_shape(config: Config) -> None:
+    require_known(config, _top_level_keys(), where="")
+    for key, default in _declared().items():
+        if key not in config:
+            raise UserError(f"The setting '{key}' cannot be removed. Leave it as it is, or give it a value.")
+        if isinstance(default, Mapping):
+            require_mapping(config[key], setting=key)
 
 
 def _stored(file: Path) -> dict[str, Any]:

@@ -28,4 +28,6 @@ def require_columns(wanted: Iterable[str], present: Iterable[str], *, setting: s
     columns = dict.fromkeys(present)
     for name in wanted:
         if name not in columns:
-            raise UserError(f"{setting}: there is no column '{name}'. {did_you_mean(name, columns)}")
+            several = "," in name and all(part.strip() in columns for part in name.split(","))
+            hint = f"Several columns go in brackets: [{name}]." if several else did_you_mean(name, columns)
+            raise UserError(f"{setting}: there is no column '{name}'. {hint}")

@@ -23,7 +23,7 @@ def locate(target: str, *, where: str) -> Any:
     see_working_folder()
     try:
         return pkgutil.resolve_name(target)
-    except (ImportError, AttributeError, ValueError) as error:
+    except (ImportError, AttributeError, TypeError, ValueError) as error:
         raise UserError(f"{where}._target_: cannot load '{target}' ({error}).") from error
 
 
@@ -36,6 +36,7 @@ def require_known(keys: Iterable[str], known: Collection[str], *, where: str) ->
 
 def call_with(function: Callable[..., Built], settings: Mapping[str, Any], *, where: str) -> Built:
     """Call `function` with `settings` as keywords, naming any that it does not take."""
+    require_mapping(settings, setting=where)
     parameters = inspect.signature(function).parameters
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         require_known(settings, parameters, where=where)
@@ -65,3 +66,8 @@ def require_whole(value: object, *, least: int, setting: str) -> None:
 def require_choice(value: object, choices: Collection[str], *, setting: str) -> None:
     if not isinstance(value, str) or value not in choices:
         raise UserError(f"{setting} cannot be '{value}'. {did_you_mean(str(value), choices)}")
+
+
+def require_mapping(value: object, *, setting: str) -> None:
+    if not isinstance(value, Mapping):
+        raise UserError(f"{setting} holds further settings, so it cannot be {value!r}. Write {setting}.KEY=VALUE.")

@@ -13,6 +13,7 @@ from foldbook.core.findings import Finding
 from foldbook.core.settings import require_choice
 from foldbook.core.task import Label
 from foldbook.data.cells import as_dates
+from foldbook.data.frames import with_plain_names
 from foldbook.data.labels import as_labels
 from foldbook.data.ordering import followed_date
 from foldbook.data.roles import AUTO, Declared, assign_roles
@@ -20,12 +21,13 @@ from foldbook.data.targets import read_targets
 from foldbook.data.units import codes_of, copy_codes, joined
 
 LEAST_ROWS = 5
+_LEAST_SHARE_DATED = 0.8
 Names = str | Sequence[str] | None
 
 
 def as_names(names: Names) -> list[str]:
     listed = [] if names is None else [names] if isinstance(names, str | int | float) else names
-    return list(dict.fromkeys(map(str, listed)))
+    return list(dict.fromkeys(name for each in listed if (name := str(each).strip())))
 
 
 def build_dataset(
@@ -56,7 +58,7 @@ def build_dataset(
     pass that as `source`; the index of `frame` then holds positions in it.
     """
     if source is None:
-        frame = source = frame.rename(columns=str).reset_index(drop=True)
+        frame = source = with_plain_names(frame)
     if not as_names(target):
         raise UserError(f"Set dataset.target to the column to predict: {some(frame.columns, most=20)}.")
     require_choice(copies, ("together", "split"), setting="dataset.copies")
@@ -99,7 +101,7 @@ def build_dataset(
 
 
 def _column(value: object, frame: pd.DataFrame) -> str | None:
-    declined = value is None or (str(value).lower() in ("none", "false") and value not in frame.columns)
+    declined = value is None or (str(value).lower() in ("none", "false", "") and value not in frame.columns)
     return None if declined else str(value)
 
 
@@ -157,7 +159,9 @@ def _with_copies_together(data: Dataset) -> Dataset:
 
 
 def _with_followed_date(data: Dataset) -> Dataset:
-    if (column := followed_date(data)) is None:
+    column = followed_date(data)
+    # Forward folds cannot use a row that has no date.
+    if column is None or data.frame[column].count() < _LEAST_SHARE_DATED * len(data):
         return data
     note = f"The target follows the date in '{column}', so it orders the rows. To override this, set dataset.time=none."
     return replace(data, roles=replace(data.roles, time=column), notes=(*data.notes, note))

@@ -3,15 +3,13 @@
 from typing import Any
 
 from foldbook.core.dataset import Dataset
-from foldbook.core.settings import call_with
+from foldbook.core.settings import call_with, locate
 from foldbook.data.building import build_dataset
 
 
-def load_bundled(*, name: str, target: str, **roles: Any) -> Dataset:
-    """scikit-learn's `load_<name>`, with classes under their names in the column `target`."""
-    from sklearn import datasets
-
-    bunch = getattr(datasets, f"load_{name}")(as_frame=True)
+def load_bundled(*, sklearn_name: str, outcome: str, **roles: Any) -> Dataset:
+    """scikit-learn's `load_<sklearn_name>`, with its outcome in the column `outcome` and classes under their names."""
+    bunch = locate(f"sklearn.datasets.load_{sklearn_name}", where="dataset")(as_frame=True)
     labels = bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target
-    settings = {"frame": bunch.data.assign(**{target: labels}), "name": name, "target": target, **roles}
+    settings = {"frame": bunch.data.assign(**{outcome: labels}), **roles}
     return call_with(build_dataset, settings, where="dataset")

@@ -7,85 +7,88 @@ import numpy as np
 import pandas as pd
 
 from foldbook.core.dataset import ColumnKind
-
-_SUBJECT = re.compile(
-    "patient|patiente|paciente|pat|pt|subject|subj|sub|sujet|participant|proband|person|individual|volunteer|"
-    "respondent|donor|animal|mouse|rat|child|infant|student|pupil|customer|client|user|member|household|"
-    "family|speaker|case|患者|被験者|受试者|病人|пациент"
+from foldbook.data.id_names import (
+    Naming,
+    named_as_classification,
+    named_as_id,
+    named_as_index,
+    named_as_quantity,
+    named_by_pandas,
+    naming_of,
 )
-_SUBJECT_CODES = {"pid", "sid", "rid", "eid", "mrn", "usubjid", "seqn", "nhsnumber", "studyid"}
-_ID_WORDS = {"id", "ids", "identifier", "uid", "uuid", "guid", "番号", "编号"}
-_NUMBER_WORDS = "identifier|number|nummer|name|code|index|uuid|idx|key|num|nbr|uid|id|no|nr|#|番号|编号|名"
-_SUBJECT_ID = re.compile(
-    rf"(?:unique|anon|study)?(?:(?:{_SUBJECT.pattern})(?:{_NUMBER_WORDS})+|(?:id|#)(?:{_SUBJECT.pattern}))"
-)
-_OPTION_WORDS = {
-    "type",
-    "category",
-    "class",
-    "status",
-    "diagnosis",
-    "source",
-    "disposition",
-    "level",
-    "visit",
-}
-_INDEX_NAME = re.compile(r"unnamed\d*|index|idx|level0|row(?:names?|number|num|no|id)?|no|nr|sn|sno|serial(?:no)?|#")
-_CODE = r"[^\W\d]+[\s_#-]*\d[\w-]*"
 
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[a-z]+|[^\W\da-z_]+|\d+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
-def named_as_id(name: str) -> bool:
-    words = _words(name)
-    joined = "".join(words)
-    if not words:
-        return False
-    return bool({words[0], words[-1]} & _ID_WORDS or joined in _SUBJECT_CODES or _SUBJECT_ID.fullmatch(joined))
+# K017, 01-003 or a hash.
+_CODE = r"[^\W\d]+[\s_#-]*\d[\w-]*|\d+[_-]\d{3,}|[\da-fA-F-]{8,}"
+_LEAST_TO_SPLIT = 10
 
 
 def find_subject(frame: pd.DataFrame, kinds: Mapping[str, ColumnKind]) -> str | None:
     """The column that plainly identifies repeated subjects, if there is one."""
-    candidates = []
+    found = _repeated_ids(frame, kinds)
+    if not found:
+        return None
+    levels = {name: frame[name].nunique() for name in found}
+    plainest = max(found, key=lambda name: (found[name], levels[name] >= _LEAST_TO_SPLIT, -levels[name]))
+    # A coarser id holds the subjects together too, as a family does its members or a person their cases.
+    wider = [
+        name
+        for name in found
+        if found[name] >= Naming.SUBJECT
+        and _LEAST_TO_SPLIT <= levels[name] < levels[plainest]
+        and frame.groupby(plainest)[name].nunique(dropna=False).max() == 1
+    ]
+    return min(wider, key=levels.__getitem__, default=plainest)
+
+
+def find_subject_ids(frame: pd.DataFrame, kinds: Mapping[str, ColumnKind]) -> list[str]:
+    """Every column of repeated values whose name leaves no doubt that they are subjects."""
+    plain = {name: kind for name, kind in kinds.items() if naming_of(name) == Naming.SUBJECT_ID}
+    return [name for name in _repeated_ids(frame, plain) if frame[name].nunique() >= _LEAST_TO_SPLIT]
+
+
+def _repeated_ids(frame: pd.DataFrame, kinds: Mapping[str, ColumnKind]) -> dict[str, Naming]:
+    found = {}
     for name, kind in kinds.items():
-        if kind == "category" or (kind != "date" and _plainness_of_name(name) is not None):
-            levels = frame[name].nunique()
-            plainness = _plainness(frame, name, levels, kinds) if 2 <= levels < frame[name].count() else None
-            if plainness is not None:
-                candidates.append((-plainness, levels, name))
-    # Of equally plain columns the coarsest holds the others together, as a family does its members.
-    return min(candidates)[2] if candidates else None
+        naming = naming_of(name)
+        if (kind == "category" or (naming and kind != "date")) and _holds_subjects(frame, name, naming, kinds):
+            found[name] = naming
+    return found
 
 
-def _plainness_of_name(name: str) -> int | None:
-    words = _words(name)
-    joined = "".join(words)
-    if joined in _SUBJECT_CODES or _SUBJECT_ID.fullmatch(joined):
-        return 3
-    if _SUBJECT.fullmatch(joined) or joined in _ID_WORDS:
-        return 2
-    return 1 if named_as_id(name) and not _OPTION_WORDS & set(words) else None
-
-
-def _plainness(frame: pd.DataFrame, name: str, levels: int, kinds: Mapping[str, ColumnKind]) -> int | None:
-    """Higher where a column with repeats more plainly names subjects; None where it does not."""
+def _holds_subjects(frame: pd.DataFrame, name: str, naming: Naming, kinds: Mapping[str, ColumnKind]) -> bool:
+    """The less the name says, the more the values must."""
     values = frame[name].dropna()
+    levels = values.nunique()
+    if not 2 <= levels < len(values):
+        return False
+    if naming == Naming.SUBJECT_ID:
+        return True
     if kinds[name] == "number" and (values % 1 != 0).any():
-        return None
-    by_name = _plainness_of_name(name)
-    if by_name == 3 or (by_name == 2 and levels >= 5) or (by_name == 1 and levels >= 20):
-        return by_name
-    if levels < 8 or len(values) < 1.5 * levels:
-        return None
-    coded = by_name is not None or values.head(200).astype("str").str.fullmatch(_CODE).all()
-    return 0 if coded and levels > 12 - 5 * bool(by_name) and _has_attribute(frame, name, kinds) else None
+        return False
+    coded = bool(values.head(200).astype("str").str.fullmatch(_CODE).all())
+    numbered = coded or kinds[name] == "number"
+    if naming == Naming.SUBJECT:
+        return bool(levels >= (3 if numbered else 5))
+    if naming == Naming.LIKELY:
+        regular = levels >= 5 and (coded or (numbered and _in_runs(values)))
+        if levels >= 20 if named_as_id(name) else regular:
+            return True
+    if levels < (8 if naming else 13) or len(values) < 1.5 * levels:
+        return False
+    return bool(naming or (coded and not named_as_classification(name))) and _has_attribute(frame, name, kinds)
+
+
+def _in_runs(values: pd.Series) -> bool:
+    """Whether each value's rows follow one another, or each value has as many; a measurement's do neither."""
+    runs = values.ne(values.shift()).sum()
+    return bool(runs == values.nunique() or values.value_counts().nunique() == 1)
 
 
 def _has_attribute(frame: pd.DataFrame, name: str, kinds: Mapping[str, ColumnKind]) -> bool:
     """Whether another column, such as sex or age, varies between the values of `name` but not within them."""
     others = [other for other in kinds if other != name][:100]
+    if not others:
+        return False
     rows = frame[frame[name].isin(frame[name].drop_duplicates().head(200))]
     within = rows.groupby(name)[others].nunique().max()
     between = rows[others].nunique()
@@ -101,15 +104,17 @@ def find_row_ids(frame: pd.DataFrame, kinds: Mapping[str, ColumnKind]) -> list[s
     whole = {name for name, dtype in frame.dtypes.items() if pd.api.types.is_integer_dtype(dtype)}
     ids = []
     for name, kind in kinds.items():
-        joined = "".join(_words(name))
-        named = name == saved_index or named_as_id(name) or bool(_SUBJECT.fullmatch(joined))
-        named = named or bool(_INDEX_NAME.fullmatch(joined))
-        if kind == "category" or (named and kind != "date"):
+        saved = name == saved_index or named_by_pandas(name)
+        named = named_as_id(name) or naming_of(name) >= Naming.SUBJECT
+        if kind == "category" or (kind != "date" and (saved or named or named_as_index(name))):
             values = frame[name].dropna()
-            counted = kind != "number" or (values % 1 == 0).all()
+            if kind == "number" and (values % 1 != 0).any():
+                continue
             unique_share = values.nunique() / max(1, len(values))
-            index = name == saved_index or joined.startswith("unnamed")
-            if counted and (index or unique_share > 0.5 if named else unique_share == 1 and len(values) > 1):
+            # An index may start again where files were joined; a measurement named NO goes up and down.
+            if named_as_index(name):
+                named = named or kind != "number" or (values.diff() < 0).mean() < 0.1
+            if saved or (named and unique_share > 0.5) or (unique_share == 1 and 2 * len(values) > len(frame)):
                 ids.append(name)
         elif name in whole and len(kinds) > 1 and _counts_rows(frame[name]):
             ids.append(name)
@@ -117,8 +122,12 @@ def find_row_ids(frame: pd.DataFrame, kinds: Mapping[str, ColumnKind]) -> list[s
 
 
 def _counts_rows(values: pd.Series) -> bool:
-    """Whether the values are 0, 1, 2, ... or 1, 2, 3, ..., in any order."""
+    """Whether the values are 0 or 1 to n, in any order; or count the rows from elsewhere, or with some taken out."""
     if len(values) < 20 or values.hasnans:
         return False
-    numbers = values.to_numpy()
-    return bool(numbers.min() in (0, 1) and np.ptp(numbers) == len(values) - 1 and values.is_unique)
+    numbers = values.to_numpy(dtype=float)
+    gapless = np.ptp(numbers) == len(values) - 1
+    if gapless and numbers.min() in (0, 1):
+        return bool(values.is_unique)
+    counts = gapless or (np.ptp(numbers) < 2 * len(values) and values.is_monotonic_increasing)
+    return bool(counts and values.is_unique and not named_as_quantity(str(values.name)))

@@ -16,9 +16,10 @@ _BIRTH_DATE = re.compile(r"birth(?!s)|born|dob", re.IGNORECASE)
 
 
 def followed_date(data: Dataset) -> str | None:
-    """The first column of dates that the target plainly follows."""
-    for column in data.roles.of_kind("date"):
-        dates = data.frame[column]
+    """The fullest column of dates that the target plainly follows, be it a feature or not."""
+    dated = data.frame.select_dtypes(["datetime", "datetimetz"])
+    for column in map(str, dated.count().sort_values(ascending=False, kind="stable").index):
+        dates = dated[column]
         # A date of birth is an age, not the time of the observation.
         if not _BIRTH_DATE.search(column) and dates.nunique() > 5 and follows(dates, data.y, data.task):
             return column

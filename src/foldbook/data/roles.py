@@ -8,7 +8,8 @@ import pandas as pd
 
 from foldbook.core.dataset import ColumnKind, Roles
 from foldbook.core.errors import UserError, require_columns, some
-from foldbook.data.identifiers import find_row_ids, find_subject, named_as_id
+from foldbook.data.id_names import named_as_id
+from foldbook.data.identifiers import find_row_ids, find_subject, find_subject_ids
 from foldbook.data.kinds import kinds_of
 
 AUTO = "auto"
@@ -62,13 +63,21 @@ def assign_roles(frame: pd.DataFrame, declared: Declared) -> tuple[Roles, list[s
             f"'{group}' identifies {frame[group].nunique():,} repeated subjects, so it groups the folds and is "
             "not a feature. To override this, set dataset.group to another column or to none."
         )
+    if group and (unnamed := int(frame[group].isna().sum())) > 1:
+        notes.append(f"{unnamed:,} rows have no '{group}'. They may be one subject, so they stay in one fold.")
     dropped = {*declared.drop, group} - set(declared.keep)
     open_kinds.pop(group or "", None)
     ids = find_row_ids(frame, open_kinds)
+    if group:
+        # Beside a family or a site that groups the folds, a subject's own id is no more a feature than before.
+        ids += [name for name in find_subject_ids(frame, open_kinds) if name not in ids]
     if unused := [name for name in ids if name not in dropped]:
-        notes.append(f"Row ids are not features: {some(unused)}. To use one, list it in dataset.keep.")
+        notes.append(f"Ids are not features: {some(unused)}. To use one, list it in dataset.keep.")
+    filled = frame.notna().any().to_dict()
+    if empty := [name for name in open_kinds if not filled[name] and name not in (*dropped, *ids)]:
+        notes.append(f"Empty columns are not features: {some(empty)}.")
 
     codes: dict[str, ColumnKind] = {name: "category" for name in open_kinds if named_as_id(name)}
-    dropped |= set(ids)
+    dropped |= {*ids, *empty}
     features = {name: kind for name, kind in (kinds | codes | stated).items() if name not in dropped}
     return Roles(features, tuple(ids), group, declared.time, declared.fold, declared.horizon), notes

@@ -12,9 +12,13 @@ from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, some
 from foldbook.core.settings import call_with, require_known
 from foldbook.data.building import as_names, build_dataset
+from foldbook.data.frames import with_plain_types
+from foldbook.data.id_names import Naming, named_as_id, naming_of
 from foldbook.data.reading import ReadOptions, read_table
 
 STUDY_PREFIX = "study:"
+_FOR_LOADERS = ("frame", "source", "reshape", "train_only", "horizon")
+_ROLES = [name for name in inspect.signature(build_dataset).parameters if name not in _FOR_LOADERS]
 
 
 def resolve_path(path: str | Path) -> Path:
@@ -39,24 +43,34 @@ def load_table(
     **roles: Any,
 ) -> Dataset:
     """Read one file, or stack several given by name, with that name in `source_column`."""
-    known = [*inspect.signature(build_dataset).parameters, *inspect.signature(load_table).parameters]
-    require_known(roles, known, where="dataset")
-    if path is None:
+    require_known(roles, [*_ROLES, *inspect.signature(load_table).parameters], where="dataset")
+    if not path:
         raise UserError("Set dataset.path to your file, as in: dataset.path=my.csv dataset.target=outcome")
-    options = read_options(read)
-    text = [*as_names(roles.get("text")), *as_names(roles.get("categories"))]
-    unused = as_names(roles.get("drop"))
-
-    def on_doubt(column: str, message: str) -> None:
-        if column not in unused:
-            raise UserError(message)
-
-    read_file = partial(read_table, options=options, text=text, on_doubt=on_doubt)
+    read_file = partial(read_table, options=read_options(read), **_reading_for(roles))
     if not isinstance(path, Mapping):
         file = resolve_path(path)
         return build_dataset(read_file(file), name=name or file.stem, **roles)
     parts = {str(label): read_file(resolve_path(file)) for label, file in path.items()}
     return build_dataset(_stacked(parts, source_column), name=name or "table", **roles)
+
+
+def load_frame(frame: pd.DataFrame, *, read: Mapping[str, Any] | None = None, **roles: Any) -> Dataset:
+    """A DataFrame gives the same data set as its file would."""
+    require_known(roles, _ROLES, where="dataset")
+    return build_dataset(with_plain_types(frame, read_options(read), **_reading_for(roles)), **roles)
+
+
+def _reading_for(roles: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords for the readers. A word among numbers is no slip in a column of labels, or one that goes unused."""
+    classifies = roles.get("task") not in (None, "regression") or roles.get("positive") is not None
+    settings = ["drop", "group", "fold", *(["target"] if classifies else [])]
+    labels = {name for setting in settings for name in as_names(roles.get(setting))}
+
+    def on_doubt(column: str, message: str) -> None:
+        if column not in labels and not named_as_id(column) and naming_of(column) < Naming.SUBJECT:
+            raise UserError(message)
+
+    return {"text": [*as_names(roles.get("text")), *as_names(roles.get("categories"))], "on_doubt": on_doubt}
 
 
 def _stacked(parts: Mapping[str, pd.DataFrame], source_column: str) -> pd.DataFrame:

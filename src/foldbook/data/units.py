@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from foldbook.core.arrays import Ints
+from foldbook.core.arrays import Ints, Mask
 from foldbook.core.dataset import ColumnKind
 
 
@@ -41,13 +41,19 @@ def copy_codes(
     patterns = codes_of(pd.util.hash_pandas_object(frame[list(features)], index=False))
     whole = frame[list(targets)].reset_index(drop=True).set_axis(range(len(targets)), axis=1)
     copied = np.bincount(patterns, weights=whole.assign(pattern=patterns).duplicated()) > 0
-    # A pattern that a large share of the rows have is a common answer, such as "no" to everything.
-    copied &= np.bincount(patterns) <= max(10, rows / 20)
+    for pattern in np.flatnonzero(copied & (np.bincount(patterns) > max(10, rows / 20))):
+        copied[pattern] = not _is_common_answer(frame[list(features)], patterns == pattern)
     # Copies that join subjects can chain many of them together, so they must be beyond doubt.
     beyond_chance = np.log(100.0 * rows**2 if grouped else 5.0 * rows)
     if not copied.any() or _log_combinations(frame, features, targets) < beyond_chance:
         return None
     return codes_of(pd.Series(np.where(copied[patterns], patterns, rows + np.arange(rows))))
+
+
+def _is_common_answer(features: pd.DataFrame, alike: Mask) -> bool:
+    """Whether many equal rows are a common answer, such as "no" to everything: other rows have each of its values."""
+    first, others = features[alike].iloc[:1], features[~alike]
+    return all(others[name].isin(first[name]).any() for name in features if others[name].nunique() > 1)
 
 
 def _some_column_is_unique(frame: pd.DataFrame, features: Mapping[str, ColumnKind]) -> bool:

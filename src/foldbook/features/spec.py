@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from foldbook.core.dataset import ColumnKind, Dataset, Roles
-from foldbook.core.errors import UserError, some
+from foldbook.core.errors import UserError, require_columns, some
 from foldbook.core.matrix import Inputs, Matrix
-from foldbook.core.settings import require_whole
+from foldbook.core.settings import require_mapping, require_whole
 from foldbook.core.task import Task
+from foldbook.data.building import as_names
 from foldbook.data.kinds import kinds_of
 from foldbook.features.categories import CategoryEncoder
 from foldbook.features.encoding import Encoding
@@ -39,6 +40,13 @@ class Features:
     needs: ColumnKind | None = None
 
     def __post_init__(self) -> None:
+        require_mapping(self.derive, setting="features.derive")
+        require_mapping(self.encoders, setting="features.encoders")
+        steps = {f"derive.{name}": (step, "__call__") for name, step in self.derive.items()}
+        steps |= {f"encoders.{name}": (step, "choose") for name, step in self.encoders.items()}
+        for name, (step, method) in (steps | {"target": (self.target, "inverse")}).items():
+            if step is not None and not hasattr(step, method):
+                raise UserError(f"features.{name} must name its class in _target_, or be null; not {step!r}.")
         if self.select is not None:
             require_whole(self.select, least=1, setting="features.select")
 
@@ -57,9 +65,11 @@ class Features:
             raise UserError("These features rescale a quantity, but this task is classification.")
         kinds = dict(data.roles.features)
         if self.columns is not None:
-            if unknown := [name for name in self.columns if name not in kinds]:
-                raise UserError(f"features.columns: {some(unknown)} is not among the features: {some(kinds, most=12)}.")
-            kinds = {name: kinds[name] for name in self.columns}
+            chosen = as_names(self.columns)
+            require_columns(chosen, data.frame.columns, setting="features.columns")
+            if unused := [name for name in chosen if name not in kinds]:
+                raise UserError(f"features.columns: {some(unused)} is not among the features: {some(kinds, most=12)}.")
+            kinds = {name: kinds[name] for name in chosen}
         frame = with_derived(self.derivations, data.frame, data.source, data.task, data.roles)
         added = frame.iloc[:, data.frame.shape[1] :]
         roles = replace(data.roles, features=kinds | kinds_of(added))

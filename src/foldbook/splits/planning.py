@@ -23,7 +23,11 @@ _STRETCHES_IN_INTERVALS = 12
 
 def split(data: Dataset, scheme: Scheme, *, seed: int) -> tuple[Dataset, Folds]:
     """The folds, and the data with the units and order that inner splits must respect."""
-    scheme = replace(scheme, kind=_resolved_kind(data, scheme))
+    kind = _resolved_kind(data, scheme)
+    if (scheme.kind, kind) == ("auto", "forward"):
+        # A table of four years allows three forward folds.
+        scheme = replace(scheme, kind=kind, folds=max(1, min(scheme.folds, times_of(data).nunique() - 1)))
+    scheme = replace(scheme, kind=kind)
     if scheme.kind == "scaffold":
         data = _with_scaffold_units(data)
     timed_holdout = scheme.kind == "holdout" and data.roles.time and not (data.roles.group or scheme.protocol)
@@ -54,7 +58,7 @@ def _resolved_kind(data: Dataset, scheme: Scheme) -> str:
             return "given"
         if roles.time and not roles.group:
             return "forward"
-        if not roles.group and len(data) < 2 * scheme.folds and scheme.repeats == 1:
+        if not roles.group and len(data) < min(10, 2 * scheme.folds) and scheme.repeats == 1:
             return "leave_one_out"
         kind = "stratified" if data.task.classifies else "kfold"
     if "stratified" in kind and not data.task.classifies:

@@ -37,10 +37,12 @@ class Scheme:
         require_whole(self.repeats, least=1, setting="cv.repeats")
         for name in ("test_size", "train_size"):
             size = getattr(self, name)
-            if size is not None and (not isinstance(size, int | float) or size <= 0):
+            if size is not None and not _is_size(size):
                 raise UserError(f"cv.{name} must be a share between 0 and 1, or a number of rows.")
             if size is not None and self.kind != "holdout":
                 raise UserError(f"cv.{name} goes with cv=holdout.")
+        if self.test_size and self.train_size and self.protocol != "sklearn":
+            raise UserError("Set cv.test_size or cv.train_size, not both: the other side gets the remaining rows.")
         if self.period is not None:
             require_choice(self.period, PERIODS, setting="cv.period")
             if self.kind != "forward":
@@ -57,3 +59,7 @@ class Scheme:
             return rows - (self.train_size * rows if self.train_size < 1 else self.train_size)
         size = self.test_size or 0.2
         return size * rows if size < 1 else size
+
+
+def _is_size(size: object) -> bool:
+    return isinstance(size, int | float) and not isinstance(size, bool) and size > 0 and (size < 1 or size % 1 == 0)

@@ -87,10 +87,11 @@ class Predictor:
             if self.task.classifies:
                 table["prediction"] = table["prediction"].convert_dtypes().where(usable)
             table["reason"] = pd.array(np.repeat(reasons.to_numpy(), each), dtype="str")
+        table = table if each > 1 else table.drop(columns="target")
         carried = [name for name in (*self.schema.carried, *self.schema.roles.of_kind("smiles")) if name in frame]
         for place, name in enumerate(carried, start=1):
             table.insert(place, f"input_{name}" if name in table else name, frame[name].repeat(each).array)
-        return table if each > 1 else table.drop(columns="target")
+        return table
 
     def _predictions(self, frame: pd.DataFrame, usable: Mask) -> Predictions:
         if len(frame) and usable.all():

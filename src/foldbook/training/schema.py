@@ -10,6 +10,7 @@ from foldbook.core.dataset import Dataset, Reshape, Roles
 from foldbook.core.errors import UserError, did_you_mean, some
 from foldbook.core.task import Task
 from foldbook.data.cells import as_dates, as_numbers
+from foldbook.data.frames import with_plain_names
 from foldbook.data.labels import as_labels
 from foldbook.features.protocols import Derivation
 from foldbook.features.spec import with_derived
@@ -17,9 +18,12 @@ from foldbook.features.spec import with_derived
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """Attributes:
-    needed: The columns that rows must have, after reshaping and before derivations.
-    numbers, dates, labels: The columns that had these types in training.
+    """The columns of the training rows, and the steps that came before their encoding.
+
+    Attributes:
+        needed: The columns that rows must have, after reshaping and before derivations.
+        numbers, dates, labels: The columns that had these types in training.
+        levels: The labels that the model has seen, for each of its categories.
     """
 
     task: Task
@@ -30,6 +34,7 @@ class Schema:
     numbers: frozenset[str]
     dates: frozenset[str]
     labels: frozenset[str]
+    levels: Mapping[str, Collection[str]]
 
     @classmethod
     def of(cls, data: Dataset, derivations: Sequence[Derivation], used: Sequence[str]) -> Self:
@@ -43,7 +48,9 @@ class Schema:
         labels = {name for name in labels if types[name] == "str"}
         numbers = {name for name, dtype in types.items() if dtype.kind in "iuf"}
         dates = {name for name, dtype in types.items() if dtype.kind == "M"}
-        return cls(data.task, roles, data.reshape, derivations, needed, *map(frozenset, (numbers, dates, labels)))
+        levels = {name: data.frame[name].unique() for name in needed if name in labels and name != roles.group}
+        kinds = frozenset(numbers), frozenset(dates), frozenset(labels)
+        return cls(data.task, roles, data.reshape, derivations, needed, *kinds, levels)
 
     @property
     def by_row(self) -> bool:
@@ -57,7 +64,7 @@ class Schema:
 
     def modelling_rows(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         """The index of the result holds positions in `rows`."""
-        source = frame = rows.rename(columns=lambda name: str(name).strip()).reset_index(drop=True)
+        source = frame = with_plain_names(rows)
         if self.reshape is not None:
             source, frame = self.reshape(source, tables)
         elif tables:
@@ -85,7 +92,7 @@ class Schema:
                 changed[name] = as_labels(frame[name])
             elif name in self.numbers and dtype.kind not in "iuf":
                 changed[name] = as_numbers(frame[name])
-            elif name in self.dates and dtype.kind != "M":
+            elif name in self.dates and not pd.api.types.is_datetime64_dtype(dtype):
                 changed[name] = as_dates(frame[name])
         if not changed:
             return frame

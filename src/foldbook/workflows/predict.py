@@ -9,12 +9,15 @@ from typing import Any
 import pandas as pd
 
 from foldbook.core.errors import UserError
+from foldbook.core.outputs import refuse_existing
 from foldbook.data.building import as_names
 from foldbook.data.reading import INFERRED, ReadOptions, read_batches, read_table
 from foldbook.data.submission import as_submission
 from foldbook.data.writing import csv_text, write_table
+from foldbook.report.terminal import say
 from foldbook.tracking.stored import StoredRun
 from foldbook.training.schema import Schema
+from foldbook.training.unfamiliar import Unfamiliar
 
 _CELLS_IN_A_BATCH = 5_000_000
 _MOST_BYTES_AT_ONCE = 2_000_000
@@ -42,12 +45,13 @@ def predict_file(
     templates = getattr(schema.reshape, "submission", None)
     if submission and not templates:
         raise UserError("This run has no submission format. Set dataset.submission and train again.")
-    written = 0
+    written, unfamiliar = 0, Unfamiliar(schema)
 
     def predictions() -> Iterator[pd.DataFrame]:
         nonlocal written
         for rows in _batches(path, options, schema):
             table = predictor.predict(rows, side_tables)
+            unfamiliar.add(rows)
             table["row"] += rows.index[0]
             table = as_submission(table, rows, templates) if submission and templates else table
             written += len(table)
@@ -58,6 +62,8 @@ def predict_file(
     if not force:
         require_replaceable(output, path, first)
     write_table(chain([first], batches), output)
+    for note in unfamiliar.notes():
+        say(note)
     return written
 
 
@@ -68,7 +74,10 @@ def reading_for(schema: Schema) -> dict[str, Any]:
         if column in schema.numbers or column in schema.dates:
             raise UserError(message)
 
-    return {"text": [*schema.labels, *schema.roles.of_kind("text"), *schema.roles.ids], "on_doubt": on_doubt}
+    # An id that is only carried along keeps its spelling: 7 beside a gap would become 7.0.
+    ids = [*schema.roles.ids, schema.roles.group] if schema.by_row else schema.roles.ids
+    carried = [name for name in ids if name and name not in schema.numbers]
+    return {"text": [*schema.labels, *schema.roles.of_kind("text"), *carried], "on_doubt": on_doubt}
 
 
 def _batches(path: Path, options: ReadOptions, schema: Schema) -> Iterator[pd.DataFrame]:
@@ -87,4 +96,4 @@ def require_replaceable(output: Path, source: Path, predictions: pd.DataFrame) -
     with output.open("rb") as file:
         earlier = file.read(len(header)) == header
     if not earlier or output.samefile(source):
-        raise UserError(f"{output} exists. Choose another name with -o, or replace it with --force.")
+        refuse_existing(output)

@@ -11,7 +11,7 @@ from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.core.dataset import ColumnKind
 from foldbook.core.errors import UserError, some
 from foldbook.data.cells import as_dates, as_numbers
-from foldbook.data.identifiers import named_as_id
+from foldbook.data.id_names import named_as_id
 from foldbook.data.labels import as_labels
 from foldbook.data.units import codes_of, copy_codes
 from foldbook.roc import Curve, roc
