@@ -52,7 +52,9 @@ def assign_roles(frame: pd.DataFrame, declared: Declared) -> tuple[Roles, list[s
         if smiles := next((name for name in named if name not in declared.drop), None):
             notes.append(f"'{smiles}' is read as molecules. To undo this, set dataset.smiles=none.")
     stated: dict[str, ColumnKind] = dict.fromkeys(declared.categories, "category")
-    stated |= dict.fromkeys(declared.text, "text") | ({smiles: "smiles"} if smiles else {})
+    stated |= dict.fromkeys(declared.text, "text")
+    if smiles:
+        stated[smiles] = "smiles"
     exempt = {*stated, *declared.keep, declared.time, declared.horizon}
     open_kinds = {name: kind for name, kind in kinds.items() if name not in exempt}
 

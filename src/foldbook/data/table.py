@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,11 +45,11 @@ def load_table(
     require_known(roles, [*_ROLES, *inspect.signature(load_table).parameters], where="dataset")
     if not path:
         raise UserError("Set dataset.path to your file, as in: dataset.path=my.csv dataset.target=outcome")
-    read_file = partial(read_table, options=read_options(read), **_reading_for(roles))
+    options, reading = read_options(read), _reading_for(roles)
     if not isinstance(path, Mapping):
         file = resolve_path(path)
-        return build_dataset(read_file(file), name=name or file.stem, **roles)
-    parts = {str(label): read_file(resolve_path(file)) for label, file in path.items()}
+        return build_dataset(read_table(file, options, **reading), name=name or file.stem, **roles)
+    parts = {str(label): read_table(resolve_path(file), options, **reading) for label, file in path.items()}
     return build_dataset(_stacked(parts, source_column), name=name or "table", **roles)
 
 

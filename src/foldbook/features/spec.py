@@ -42,9 +42,10 @@ class Features:
     def __post_init__(self) -> None:
         require_mapping(self.derive, setting="features.derive")
         require_mapping(self.encoders, setting="features.encoders")
-        steps = {f"derive.{name}": (step, "__call__") for name, step in self.derive.items()}
+        steps: dict[str, tuple[object, str]] = {"target": (self.target, "inverse")}
+        steps |= {f"derive.{name}": (step, "__call__") for name, step in self.derive.items()}
         steps |= {f"encoders.{name}": (step, "choose") for name, step in self.encoders.items()}
-        for name, (step, method) in (steps | {"target": (self.target, "inverse")}).items():
+        for name, (step, method) in steps.items():
             if step is not None and not hasattr(step, method):
                 raise UserError(f"features.{name} must name its class in _target_, or be null; not {step!r}.")
         if self.select is not None:

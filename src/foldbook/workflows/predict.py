@@ -40,7 +40,7 @@ def predict_file(
     predictor = run.predictor
     schema = predictor.schema
     trained_on = run.config["dataset"].get("read") or {}
-    options = replace(options, missing=[*options.missing, *as_names(trained_on.get("missing"))])
+    options = replace(options, missing=(*options.missing, *as_names(trained_on.get("missing"))))
     side_tables = {name: read_table(file) for name, file in (tables or {}).items()}
     templates = getattr(schema.reshape, "submission", None)
     if submission and not templates:
