@@ -110,4 +110,5 @@ def test_a_setting_of_the_wrong_shape_is_named(workdir, mixed_table, setting, me
 
 
 def test_one_feature_needs_no_brackets(planned, mixed_table):
-    assert list(planned(mixed_table(), "features.columns=dose").prepared.roles.features) == ["dose"]
+    plan = planned(mixed_table(), "features.columns=dose")
+    assert plan.config["features"]["columns"] == list(plan.prepared.roles.features) == ["dose"]

@@ -46,6 +46,9 @@ def compose(overrides: Sequence[str] = (), *, config_dirs: Sequence[Path] = (), 
     for_model = config.pop("by_model", {}).get(chosen.get("model"), {})
     config["model"] |= {key: value for key, value in for_model.items() if f"model.{key}" not in typed}
     _require_shape(config)
+    # One column needs no brackets, and YAML reads a name such as 2020 as a number.
+    if (columns := config["features"].get("columns")) is not None:
+        config["features"]["columns"] = [str(name) for name in (columns if isinstance(columns, list) else [columns])]
     # A kind of data set, such as a cohort or a series, names the features and the baseline that suit it.
     for group, default in (("features", "auto"), ("baseline", "dummy")):
         suited = config["dataset"].pop(f"auto_{group}", None)

@@ -10,7 +10,6 @@ from foldbook.core.errors import UserError, require_columns, some
 from foldbook.core.matrix import Inputs, Matrix
 from foldbook.core.settings import require_mapping, require_whole
 from foldbook.core.task import Task
-from foldbook.data.building import as_names
 from foldbook.data.kinds import kinds_of
 from foldbook.features.categories import CategoryEncoder
 from foldbook.features.encoding import Encoding
@@ -66,11 +65,10 @@ class Features:
             raise UserError("These features rescale a quantity, but this task is classification.")
         kinds = dict(data.roles.features)
         if self.columns is not None:
-            chosen = as_names(self.columns)
-            require_columns(chosen, data.frame.columns, setting="features.columns")
-            if unused := [name for name in chosen if name not in kinds]:
+            require_columns(self.columns, data.frame.columns, setting="features.columns")
+            if unused := [name for name in self.columns if name not in kinds]:
                 raise UserError(f"features.columns: {some(unused)} is not among the features: {some(kinds, most=12)}.")
-            kinds = {name: kinds[name] for name in chosen}
+            kinds = {name: kinds[name] for name in self.columns}
         frame = with_derived(self.derivations, data.frame, data.source, data.task, data.roles)
         added = frame.iloc[:, data.frame.shape[1] :]
         roles = replace(data.roles, features=kinds | kinds_of(added))
