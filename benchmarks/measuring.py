@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from typing import NamedTuple
 
@@ -32,16 +31,21 @@ def seconds(work, **limits):
     return fastest(work, **limits)[0]
 
 
+# A process inherits its parent's peak memory, so a small one starts it.
+_WATCHER = """
+import os, sys, time
+began = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawn(sys.executable, [sys.executable, *sys.argv[1:]], os.environ), 0)
+print("\\n", status, time.perf_counter() - began, usage.ru_maxrss, end="")
+"""
+
+
 def timed(*arguments, cwd, fails=False):
     """Memory is that of the largest single process."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        began = time.perf_counter()
-        command = [sys.executable, *map(str, arguments)]
-        process = subprocess.Popen(command, cwd=cwd, env=ENVIRONMENT, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        output.seek(0)
-        errors.seek(0)
-        if bool(status) != fails:
-            raise RuntimeError(f"{command} ended with status {status}:\n{errors.read()[-2000:]}")
-        return Timing(seconds, usage.ru_maxrss / 1024, output.read())
+    command = [sys.executable, "-S", "-c", _WATCHER, *map(str, arguments)]
+    done = subprocess.run(command, cwd=cwd, env=ENVIRONMENT, capture_output=True, text=True, check=True)
+    output, _, measured = done.stdout.rpartition("\n")
+    status, wall, kilobytes = map(float, measured.split())
+    if bool(status) != fails:
+        raise RuntimeError(f"{arguments} ended with status {status}:\n{done.stderr[-2000:]}")
+    return Timing(wall, kilobytes / 1024, output)

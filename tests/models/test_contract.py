@@ -96,3 +96,9 @@ def test_any_scikit_learn_estimator_plugs_in(planned, mixed_table, name):
 def test_mistakes_are_refused_before_fitting(planned, mixed_table, settings, message):
     with pytest.raises(UserError, match=message):
         planned(mixed_table(), *settings)
+
+
+@pytest.mark.parametrize("model", ["lightgbm", "catboost"])
+def test_a_small_spread_around_a_large_level_is_learned(planned, model):
+    x = np.random.default_rng(0).normal(size=200)
+    assert evaluate(planned(pd.DataFrame({"x": x, "y": 1.7e9 + x}), f"model={model}", "cv.folds=2")).value("r2") > 0.8

@@ -126,3 +126,10 @@ def test_published_protocols_are_scikit_learns_own():
 def test_what_cannot_work_is_refused_with_the_fix(data, scheme, message):
     with pytest.raises(UserError, match=message):
         split(data, Scheme(**scheme), seed=0)
+
+
+def test_an_id_with_a_few_duplicates_does_not_hide_the_time():
+    orders = np.r_[np.arange(97), 5, 6, 7] + 1000
+    data, folds = split(dataset(columns={"order_id": orders, "t": np.arange(100.0)}, time="t"), Scheme(), seed=0)
+    assert (data.roles.group, folds.scheme.kind) == ("order_id", "forward")
+    assert not any(set(orders[fold.train]) & set(orders[fold.test]) for fold in folds)

@@ -82,6 +82,11 @@ class Dataset:
             return np.asarray(codes, dtype=float)[:, None]
         return np.asarray(targets.to_numpy(dtype=float, na_value=np.nan))
 
+    @cached_property
+    def repeats_subjects(self) -> bool:
+        """Whether the rows are mostly repeated visits. An order number with a few duplicates groups, but is not."""
+        return bool(self.roles.group) and len(pd.unique(self.units)) <= 0.9 * len(self)
+
     def outcomes(self) -> tuple[Floats, list[str]]:
         """The targets as named columns of numbers: each quantity, or 0 and 1 for each class (of two, the positive)."""
         task = self.task

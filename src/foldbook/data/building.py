@@ -97,7 +97,7 @@ def build_dataset(
     _require_rows(int(np.sum(~data.train_only)), "usable rows")
     if copies == "together" and reshape is None:
         data = _with_copies_together(data)
-    return _with_followed_date(data) if time == AUTO and not roles.group else data
+    return _with_followed_date(data) if time == AUTO and not data.repeats_subjects else data
 
 
 def _column(value: object, frame: pd.DataFrame) -> str | None:

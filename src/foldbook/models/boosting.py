@@ -45,6 +45,10 @@ class Booster(ABC):
     def fit(self, X: Any, y: Any) -> Self:
         splits, self.splits = self.splits, []
         self._started = time.monotonic()
+        # The libraries hold targets as 32-bit floats, which lose a small spread around a large level.
+        level = np.nanmean(y, axis=0)
+        self.offset = np.where(np.abs(level) > 1e4 * np.nanstd(y, axis=0), level, 0)
+        y = y - self.offset if self.offset.any() else y
         if splits:
             self.learning_curve_ = self._stop_early(X, y, splits)
             if not self.refits or self._out_of_time(share=0.6):
@@ -58,8 +62,11 @@ class Booster(ABC):
     def _out_of_time(self, *, share: float = 1.0) -> bool:
         return time.monotonic() - self._started > share * (self.seconds or math.inf)
 
+    def predict(self, X: Any) -> Floats:
+        return np.asarray(self._predict(X) + self.offset)
+
     def predict_proba(self, X: Any) -> Floats:
-        scores = self.predict(X)
+        scores = self._predict(X)
         return np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
 
     @abstractmethod
@@ -70,4 +77,4 @@ class Booster(ABC):
     def _fit_rounds(self, X: Any, y: Any) -> None: ...
 
     @abstractmethod
-    def predict(self, X: Any) -> Floats: ...
+    def _predict(self, X: Any) -> Floats: ...

@@ -73,7 +73,7 @@ class CatBoost(Booster):
     def feature_importances_(self) -> Floats:
         return np.asarray(self.booster.get_feature_importance(thread_count=1))
 
-    def predict(self, X: Any) -> Floats:
+    def _predict(self, X: Any) -> Floats:
         kind = "Probability" if self.classifies else "RawFormulaVal"
         return np.asarray(self.booster.predict(self._pool(X), kind, thread_count=self.parameters["thread_count"]))
 

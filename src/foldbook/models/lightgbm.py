@@ -57,7 +57,7 @@ class LightGBM(Booster):
     def feature_importances_(self) -> Floats:
         return np.asarray(self.booster.feature_importance("gain"))
 
-    def predict(self, X: Any) -> Floats:
+    def _predict(self, X: Any) -> Floats:
         return np.asarray(self.booster.predict(X, num_threads=self.parameters["num_threads"]))
 
 

@@ -45,11 +45,11 @@ def after_their_past(data: Dataset, stretch: Ints, count: int) -> list[Split]:
     """Each of the last `count` stretches, with the rows that were complete before it began."""
     times = times_of(data)
     known = _when_known(data, times)
-    splits = []
+    splits: list[Split] = []
     for scored in range(max(1, stretch.max() + 1 - count), stretch.max() + 1):
         test = np.flatnonzero(stretch == scored)
         past = (known < times.iloc[test].min()).to_numpy()
-        if not data.roles.group:
+        if not data.repeats_subjects:
             # A subject may be followed through time, but a copy or a repeated structure gives the answer away.
             past = past & ~np.isin(data.units, data.units[test])
         splits.append((np.flatnonzero(past), test))

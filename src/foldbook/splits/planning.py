@@ -30,7 +30,7 @@ def split(data: Dataset, scheme: Scheme, *, seed: int) -> tuple[Dataset, Folds]:
     scheme = replace(scheme, kind=kind)
     if scheme.kind == "scaffold":
         data = _with_scaffold_units(data)
-    timed_holdout = scheme.kind == "holdout" and data.roles.time and not (data.roles.group or scheme.protocol)
+    timed_holdout = scheme.kind == "holdout" and data.roles.time and not (data.repeats_subjects or scheme.protocol)
     data = replace(data, forward=scheme.kind == "forward" or bool(timed_holdout))
     if scheme.repeats > 1 and (data.forward or scheme.kind not in (*SHUFFLED, "holdout")):
         raise UserError(f"These folds (cv={scheme.kind}) have no randomness to repeat. Set cv.repeats=1.")
@@ -56,7 +56,7 @@ def _resolved_kind(data: Dataset, scheme: Scheme) -> str:
     if kind == "auto":
         if roles.fold:
             return "given"
-        if roles.time and not roles.group:
+        if roles.time and not data.repeats_subjects:
             return "forward"
         if not roles.group and len(data) < min(10, 2 * scheme.folds) and scheme.repeats == 1:
             return "leave_one_out"
@@ -157,7 +157,7 @@ def _extra_rows(data: Dataset, test: Ints) -> Ints:
 
 
 def _clusters(data: Dataset, folds: list[Fold]) -> Ints:
-    if not data.forward or data.roles.group:
+    if not data.forward or data.repeats_subjects:
         return data.units
     clusters = np.full(len(data), -1)
     each = -(-_STRETCHES_IN_INTERVALS // len(folds))

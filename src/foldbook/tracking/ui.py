@@ -41,7 +41,7 @@ def serve_ui(port: int) -> None:
             raise UserError("MLflow's UI has stopped; its own message is above.")
     finally:
         with suppress(psutil.NoSuchProcess):
-            for process in (*psutil.Process(server.pid).children(recursive=True), server):
+            for process in (*(parent := psutil.Process(server.pid)).children(recursive=True), parent):
                 process.terminate()
 
 
