@@ -10,7 +10,7 @@ from rdkit.Chem.rdFingerprintGenerator import GetMorganGenerator
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, WhiteKernel
 
-from foldbook.data.molecule_sets import chembl_series
+from foldbook.data.molecules.sets import chembl_series
 from foldbook.models.gp import GaussianProcess
 from foldbook.models.kernels import Tanimoto, tanimoto
 

@@ -13,7 +13,7 @@ import pandas as pd
 import psutil
 from molecules import simulated_library
 
-from foldbook.data.molecule_sets import chembl_series
+from foldbook.data.molecules.sets import chembl_series
 
 
 def measure(*arguments: str, folder: str) -> tuple[float, float, float]:

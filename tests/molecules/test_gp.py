@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from foldbook.core.errors import UserError
 from foldbook.models import gp
 from foldbook.models.gp import GaussianProcess, GaussianProcessClassifier
-from foldbook.models.gp_evidence import Hyperparameters, _AnyTerms, _OneMatrix
+from foldbook.models.gp.evidence import Hyperparameters, _AnyTerms, _OneMatrix
 from foldbook.models.kernels import Tanimoto, tanimoto
 
 

@@ -10,7 +10,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import ConstantKernel, WhiteKernel
 
 from foldbook.core.errors import UserError
-from foldbook.data.molecule_sets import chembl_series
+from foldbook.data.molecules.sets import chembl_series
 from foldbook.models.kernels import MinMax, Tanimoto, minmax, tanimoto
 
 

@@ -10,10 +10,10 @@ from rdkit.Chem.rdFingerprintGenerator import GetAtomPairGenerator, GetMorganGen
 
 from foldbook.core.errors import UserError
 from foldbook.core.matrix import Inputs
-from foldbook.data import molecule_cache
 from foldbook.data.building import build_dataset
-from foldbook.data.molecule_sets import chembl_series
+from foldbook.data.molecules import cache as molecule_cache
 from foldbook.data.molecules import scaffold_keys, smiles_problems, structure_keys
+from foldbook.data.molecules.sets import chembl_series
 from foldbook.features.molecules import MoleculeEncoder
 from foldbook.models.kernels import minmax
 

@@ -14,7 +14,7 @@ from foldbook.analysis.suggestions import Goal, suggest
 from foldbook.config.composing import compose
 from foldbook.core.errors import UserError
 from foldbook.data.building import build_dataset
-from foldbook.data.molecule_sets import chembl_series
+from foldbook.data.molecules.sets import chembl_series
 from foldbook.workflows.scoring import evaluate
 from foldbook.workflows.suggest import suggest_from_file
 from foldbook.workflows.train import run_training

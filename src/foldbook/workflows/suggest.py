@@ -10,7 +10,7 @@ from foldbook.analysis.measured import candidate_keys, load_measured
 from foldbook.analysis.suggestions import BLOCK_ROWS, Goal, Suggestions, suggest
 from foldbook.core.errors import UserError, require_columns, some
 from foldbook.core.outputs import refuse_existing
-from foldbook.data.molecule_sets import read_smi
+from foldbook.data.molecules.sets import read_smi
 from foldbook.data.reading import INFERRED, ReadOptions, read_table
 from foldbook.data.writing import write_table
 from foldbook.report.suggestions import TITLE, show_suggestions, skipped_lines, suggestions_page

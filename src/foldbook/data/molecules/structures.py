@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from foldbook.data.molecule_cache import for_each
+from foldbook.data.molecules.cache import for_each
 
 
 def structure_keys(smiles: pd.Series) -> pd.Series:

@@ -12,7 +12,7 @@ from scipy.optimize import minimize
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.errors import UserError
-from foldbook.models.gp_terms import Rows, Terms, matern
+from foldbook.models.gp.terms import Rows, Terms, matern
 
 # Log-normal priors: the median, and the standard deviation of the logarithm.
 _SIMILARITY_PRIOR, _MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR = (0.3, 2.0), (1.0, 2.0), (0.1, 2.0), (2.0, 1.0)

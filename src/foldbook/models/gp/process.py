@@ -15,8 +15,8 @@ from foldbook.core.errors import UserError
 from foldbook.core.matrix import Feature
 from foldbook.core.settings import require_choice
 from foldbook.models.context import Context, takes
-from foldbook.models.gp_evidence import cholesky, most_probable
-from foldbook.models.gp_terms import Rows, Terms
+from foldbook.models.gp.evidence import cholesky, most_probable
+from foldbook.models.gp.terms import Rows, Terms
 
 MOST_ROWS = 15_000
 """The kernel matrix of this many rows takes 1.8 GB."""

@@ -14,7 +14,7 @@ from foldbook.core.errors import UserError
 from foldbook.core.matrix import Feature, Inputs, Matrix
 from foldbook.core.settings import require_choice, require_whole
 from foldbook.data.molecules import as_texts, smiles_problems
-from foldbook.features.molecule_values import DESCRIPTORS, Calculator, Counts, descriptor_names
+from foldbook.features.molecules.values import DESCRIPTORS, Calculator, Counts, descriptor_names
 
 FOLDED_SIZE = 2048
 _SETTING = "features.encoders.molecules"

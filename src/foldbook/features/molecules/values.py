@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.data.molecule_cache import for_each
 from foldbook.data.molecules import parse
+from foldbook.data.molecules.cache import for_each
 
 MORGAN, PAIRS, DESCRIPTORS = "Morgan", "atom pair", "descriptor"
 # These take over half the time of all RDKit's descriptors, and improve no model that we measured.
