@@ -63,7 +63,8 @@ def objective(trial):
 
 def negative_log_loss(estimator, X, y):
     """scikit-learn's own scorer refuses a fold that lacks a rare class."""
-    return np.log(estimator.predict_proba(X)[np.arange(len(y)), y] + 1e-15).mean()
+    of_truth = (estimator.predict_proba(X) * np.equal.outer(y.to_numpy(), estimator.classes_)).sum(axis=1)
+    return np.log(of_truth + 1e-15).mean()
 
 
 train, test = pd.read_csv("train.csv"), pd.read_csv("test.csv")

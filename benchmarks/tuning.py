@@ -17,6 +17,9 @@ from measuring import timed
 
 from foldbook import open_run
 
+# The training rows are subsampled, to keep the loop to minutes. LightGBM grows a tree for each of wine's seven classes.
+USUAL_ROWS, ROWS = 3000, {"wine_quality": 1500}
+
 
 def side_by_side(split, *, trials, rounds, seed):
     """Each side's seconds and test error."""
@@ -39,7 +42,7 @@ def side_by_side(split, *, trials, rounds, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
-    parser.add_argument("--rows", type=int, default=3000, help="the most training rows; 0 for all")
+    parser.add_argument("--rows", type=int, help="the most training rows; by default 3,000, and 1,500 of wine_quality")
     parser.add_argument("--rounds", type=int, help="fit this many rounds on both sides, in place of early stopping")
     parser.add_argument("--trials", type=int, default=50)
     parser.add_argument("--seed", type=int, default=0)
@@ -48,7 +51,7 @@ def main():
     print("|---" * 9 + "|")
     ratios = []
     for name in options.tables:
-        split = split_table(name, seed=options.seed, most_rows=options.rows)
+        split = split_table(name, seed=options.seed, most_rows=options.rows or ROWS.get(name, USUAL_ROWS))
         ours, theirs, our_error, their_error = side_by_side(
             split, trials=options.trials, rounds=options.rounds, seed=options.seed
         )

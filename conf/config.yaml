@@ -20,6 +20,7 @@ tuned_on: null  # in a search's winner.yaml, the hash of the table that chose th
 postprocess:
   minimise: true  # under smape, smape_plus1 or mae, predict the value with the least expected loss
   curves: null  # find it from this many components of the loss curve; see docs/repeated-visits.md
+  linear_start: false  # let the model learn only what a linear start leaves of those curves
   round: false
   clip: null  # [low, high]; either may be null
   constant: {}  # {target: value}

@@ -97,8 +97,9 @@ def _connect(address: str) -> Any:
         from distributed import Client
     except ImportError as error:
         raise UserError("scheduler= needs Dask. Install foldbook with its `cluster` extra.") from error
-    # It would log tracebacks beside our message when a scheduler goes away.
-    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
+    # These would log tracebacks beside our message when a scheduler goes away.
+    for name in ("distributed.client", "tornado.application"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         return Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from foldbook.config.building import build_recipe
 from foldbook.core.dataset import Dataset
+from foldbook.core.outputs import DEFAULT_FOLDER
 from foldbook.core.settings import locate
 from foldbook.core.versions import library_versions
 from foldbook.metrics import METRICS
 from foldbook.report.numbers import number
 from foldbook.report.search_progress import search_progress
 from foldbook.report.terminal import progress, say
-from foldbook.tracking.outputs import DEFAULT_FOLDER
 from foldbook.tracking.recorder import Run
 from foldbook.training.cross_validation import Inspect, Outcome, cross_validate, validate_and_fit, with_margins
 from foldbook.training.pool import cores, open_pool
