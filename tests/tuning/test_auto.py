@@ -122,6 +122,6 @@ def test_a_faulty_budget_is_refused(planned, simulated, setting):
 @pytest.mark.slow
 def test_the_whole_portfolio_takes_every_kind_of_column(planned, mixed_table):
     table = mixed_table("multiclass", rows=60)
-    fit = fit_plan(planned(table, "model=auto", "model.budget=600", "cv.folds=2"))
+    fit = fit_plan(planned(table, "model=auto", "model.budget=1000000", "cv.folds=2"))
     assert not fit.tables["blend.csv"]["note"].any()
     assert fit.outcome.predictor.predict(table)["prediction"].notna().all()

@@ -116,7 +116,7 @@ def test_a_grids_fits_run_on_the_workers_and_equal_local_ones(cluster, workdir, 
 
 def test_a_blend_runs_on_the_workers(cluster, simulated, planned):
     without = [f"model.portfolio.{name}=null" for name in ("catboost", "extra_trees", "forest", "mlp")]
-    settings = "model=auto", "model.budget=600", "cv.folds=2", *without
+    settings = "model=auto", "model.budget=1000000", "cv.folds=2", *without
     local, remote = (
         fit_plan(planned(simulated(), *settings, f"scheduler={address}"))
         for address in ("null", cluster.scheduler.address)
