@@ -6,12 +6,12 @@ Run: python benchmarks/visits.py [--loading]
 import os
 import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from measuring import ENVIRONMENT, timed
+from measuring import ENVIRONMENT, fastest, timed
 
 from foldbook.config.building import build_data, build_recipe
 from foldbook.config.composing import compose
@@ -40,15 +40,6 @@ def with_pandas(folder):
     return origins.merge(pd.concat(earlier), on=KEY)
 
 
-def fastest(function, argument):
-    seconds = []
-    for _ in range(3):
-        began = time.perf_counter()
-        result = function(argument)
-        seconds.append(time.perf_counter() - began)
-    return min(seconds), result
-
-
 def loading():
     print("| Simulated patients | Peptide rows | foldbook | pandas | Ratio |\n| --- | --- | --- | --- | --- |")
     config = compose(["dataset=parkinsons"])
@@ -57,7 +48,8 @@ def loading():
             folder = Path(root, "amp_pd")
             write_simulated_cohort(folder, patients=patients, proteins=proteins, peptides=peptides)
             os.environ["FOLDBOOK_DATA"] = root
-            (ours, frame), (theirs, expected) = fastest(with_foldbook, config), fastest(with_pandas, folder)
+            ours, frame = fastest(partial(with_foldbook, config))
+            theirs, expected = fastest(partial(with_pandas, folder))
             rows = (folder / "train_peptides.csv").read_bytes().count(b"\n") - 1
         np.testing.assert_allclose(frame["latest proteins[P00450]"].sum(), expected["P00450"].sum())
         print(f"| {patients:,} | {rows:,} | {ours:.2f} s | {theirs:.2f} s | {ours / theirs:.2f} |")

@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -12,6 +13,8 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 # Tests change folder, so a relative path would go stale.
 STUDY_DATA = Path(os.environ.get("FOLDBOOK_DATA", "data")).resolve()
 os.environ["FOLDBOOK_DATA"] = str(STUDY_DATA)
+# Started in the background, a process ignores Ctrl-C, and so would the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 CACHE = tempfile.TemporaryDirectory()
 os.environ["FOLDBOOK_CACHE"] = CACHE.name
 

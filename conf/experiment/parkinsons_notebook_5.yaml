@@ -7,7 +7,7 @@ name: "notebook protocol, step 5: proteins"
 features:
   derive:
     proteins:
-      _target_: foldbook.features.visit_measurements.Measurements
+      _target_: foldbook.features.visits.measurements.Measurements
       panel: {proteins: null}
       log: false
       carry: false

@@ -2,6 +2,6 @@
 defaults: [visits, _self_]
 derive:
   history:
-    _target_: foldbook.features.visit_history.History
+    _target_: foldbook.features.visits.history.History
 target:
-  _target_: foldbook.features.visit_history.ChangeFromLast  # for classes, set features.target=null
+  _target_: foldbook.features.visits.history.ChangeFromLast  # for classes, set features.target=null

@@ -2,9 +2,9 @@
 defaults: [parkinsons_schedule, _self_]
 derive:
   proteins:
-    _target_: foldbook.features.visit_measurements.Measurements
+    _target_: foldbook.features.visits.measurements.Measurements
     panel: {proteins: null}  # null for the peptides too
 encoders:
   measurements:
-    _target_: foldbook.features.visit_selection.Signature
+    _target_: foldbook.features.visits.selection.Signature
     keep: 25

@@ -2,5 +2,5 @@
 defaults: [parkinsons_schedule, _self_]
 derive:
   medication:
-    _target_: foldbook.features.visit_history.LastKnown
+    _target_: foldbook.features.visits.history.LastKnown
     columns: [upd23b_clinical_state_on_medication]

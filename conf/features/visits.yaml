@@ -2,13 +2,13 @@
 defaults: [auto, _self_]
 derive:
   timing:
-    _target_: foldbook.features.visit_schedule.Timing
+    _target_: foldbook.features.visits.schedule.Timing
   schedule:
-    _target_: foldbook.features.visit_schedule.Schedule
+    _target_: foldbook.features.visits.schedule.Schedule
   measurements:
-    _target_: foldbook.features.visit_measurements.Measurements
+    _target_: foldbook.features.visits.measurements.Measurements
     panel: null  # {table: [name, ...]}; null for all
 encoders:
   measurements:
-    _target_: foldbook.features.visit_selection.StrongestMeasurements
+    _target_: foldbook.features.visits.selection.StrongestMeasurements
     keep: 20  # chosen inside each fold; null for all

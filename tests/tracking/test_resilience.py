@@ -94,10 +94,8 @@ def test_kills_at_random_moments_lose_nothing_and_leave_no_half_run(tmp_path, fo
 def test_a_full_disk_gives_a_message_and_no_half_run(tmp_path, foldbook_command):
     foldbook_command("train", *QUICK, cwd=tmp_path)
 
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, 10_000))
-
-    process = start(tmp_path, *QUICK, preexec_fn=limit_file_size)
+    process = start(tmp_path, *QUICK)
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (10_000, 10_000))
     error = process.communicate()[1]
     assert process.returncode == 1
     assert "Traceback" not in error

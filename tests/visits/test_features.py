@@ -10,10 +10,10 @@ from foldbook.core.matrix import Inputs
 from foldbook.data.cohort import TableSettings, build_cohort
 from foldbook.data.simulated_cohort import MEDICATION, SCORES, simulate_cohort
 from foldbook.features.spec import Features
-from foldbook.features.visit_history import History, LastKnown
-from foldbook.features.visit_measurements import Measurements
-from foldbook.features.visit_schedule import Schedule, Timing
-from foldbook.features.visit_selection import Signature, StrongestMeasurements
+from foldbook.features.visits.history import History, LastKnown
+from foldbook.features.visits.measurements import Measurements
+from foldbook.features.visits.schedule import Schedule, Timing
+from foldbook.features.visits.selection import Signature, StrongestMeasurements
 from foldbook.workflows.planning import plan_run
 
 NAN = np.nan

@@ -14,6 +14,7 @@ from foldbook.analysis.parts import count_rows, each_fold, subgroup_masks, value
 from foldbook.core.dataset import Dataset
 from foldbook.core.findings import Finding
 from foldbook.core.formats import FORMAT_VERSION
+from foldbook.data.building import as_names
 from foldbook.metrics import METRICS, Score
 from foldbook.metrics.classification import POOLED
 from foldbook.splits import Folds
@@ -87,7 +88,7 @@ class Result:
     def feature_columns(self) -> list[str]:
         """The table's columns that the model was given."""
         chosen = self.config["features"].get("columns")
-        return list(self.data.roles.features if chosen is None else chosen)
+        return list(self.data.roles.features) if chosen is None else as_names(chosen)
 
     @cached_property
     def per_target(self) -> dict[str, dict[str, Score]]:
@@ -150,7 +151,7 @@ class Result:
             "positive": data.task.positive,
             "rows": int((~data.train_only).sum()),
             "training_only_rows": int(data.train_only.sum()),
-            "features": dict(data.roles.features),
+            "features": {name: data.roles.features[name] for name in self.feature_columns},
             "primary": self.primary,
             "cv": {
                 "kind": scheme.kind,

@@ -11,6 +11,9 @@ from foldbook.core.arrays import Floats, Split
 from foldbook.models.boosting import Booster
 from foldbook.models.context import Context, takes
 
+_MANY_ROWS = 100_000
+_LEAST_GAIN = 0.004
+
 
 @cache
 def _main_names() -> dict[str, str]:
@@ -36,12 +39,13 @@ class LightGBM(Booster):
             booster = lgb.Booster(self.parameters, table.subset(train))
             boosters.append(booster.add_valid(table.subset(test), "held"))
         losses: list[float] = []
-        best = 0
+        # Many rows go on giving gains, too small to matter, for thousands of rounds.
+        best, least_gain = 0, _LEAST_GAIN if len(y) > _MANY_ROWS else 0
         while not losses or (
             len(losses) < min(self.rounds, best + 1 + (self.patience or 0)) and not self._out_of_time()
         ):
             losses.append(sum(map(_loss_after_a_round, boosters)) / len(boosters))
-            best = len(losses) - 1 if losses[-1] < losses[best] else best
+            best = len(losses) - 1 if losses[-1] < losses[best] - least_gain * abs(losses[best]) else best
         self.booster = boosters[0].free_dataset()
         self.booster.best_iteration = best + 1
         return {"validation": losses[: best + 1]}
@@ -58,7 +62,9 @@ class LightGBM(Booster):
         return np.asarray(self.booster.feature_importance("gain"))
 
     def _predict(self, X: Any) -> Floats:
-        return np.asarray(self.booster.predict(X, num_threads=self.parameters["num_threads"]))
+        # 0 is OpenMP's own limit: every core, except inside a pool of fits.
+        threads = 0 if X.shape[0] >= _MANY_ROWS else self.parameters["num_threads"]
+        return np.asarray(self.booster.predict(X, num_threads=threads))
 
 
 @takes(missing=True, categories=True, sparse=True, unscaled=True, passes_on=lambda kind: _main_names())
@@ -67,20 +73,21 @@ def lightgbm(
 ) -> LightGBM:
     """Takes any of LightGBM's parameters. One that is None follows the size of the data."""
     rows = context.rows
-    small = rows < 2000
+    # Random cuts and three inner splits suit few rows, but lose a sparse signal, and time, among many columns.
+    small = rows < 2000 and len(context.features) < 500
     defaults: dict[str, Any] = {
         "objective": {"binary": "binary", "multiclass": "multiclass", "regression": "regression"}[context.kind],
         "num_class": context.outputs if context.kind == "multiclass" else 1,
         "num_iterations": 2000,
-        "learning_rate": 0.05 if rows < 50_000 else 0.1,
+        "learning_rate": 0.05 if rows < 50_000 else 0.1 if rows <= _MANY_ROWS else 0.15,
         "num_leaves": int(np.clip(np.sqrt(rows) / 2.5, 6, 96)),
         "min_data_in_leaf": int(np.clip(rows // 40, 2, 20)),
         "min_data_in_bin": 3 if rows > 100 else 1,
-        "feature_fraction": 0.7 if len(context.features) < 20 else 0.4 if len(context.features) < 500 else 0.15,
+        "feature_fraction": 0.7 if len(context.features) < 20 else 0.4,
         "bagging_fraction": 0.8 if rows > 20 else 1.0,
         "bagging_freq": 1,
         "lambda_l2": 1.0,
-        "max_bin": 63 if small else 255,
+        "max_bin": 63 if rows < 2000 else 255,
         "extra_trees": small,
         "min_data_per_group": int(np.clip(rows // 40, 2, 100)),
         "seed": context.seed,

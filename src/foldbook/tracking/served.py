@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from mlflow.exceptions import MlflowException
 
+from foldbook.core.errors import UserError
 from foldbook.training.predictor import Predictor
 from foldbook.training.storage import load_predictor
 
@@ -16,6 +18,13 @@ class Served:
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
         """Takes a table, or `{"rows": table, NAME: side table, ...}` for a model that joins several."""
+        try:
+            return self._predict(model_input)
+        except UserError as error:
+            # The server hides the message of any other exception from its client.
+            raise MlflowException.invalid_parameter_value(str(error)) from error
+
+    def _predict(self, model_input: Any) -> pd.DataFrame:
         if isinstance(model_input, dict) and "rows" in model_input and self.predictor.schema.reshape is not None:
             tables = {name: _table(table) for name, table in model_input.items()}
             return self.predictor.predict(tables.pop("rows"), tables)

@@ -13,7 +13,7 @@ import numpy as np
 from foldbook.core.arrays import Floats
 from foldbook.core.matrix import Inputs
 from foldbook.features.adapter import Adapter, side_by_side
-from foldbook.features.visit_measurements import logged
+from foldbook.features.visits.measurements import logged
 from foldbook.models.dummy import Constant
 from foldbook.training.fitter import Fitter, predicted
 from foldbook.training.losses import Loss, spread_over

@@ -17,6 +17,7 @@ from foldbook.report.suggestions import TITLE, show_suggestions, skipped_lines, 
 from foldbook.report.terminal import progress, say
 from foldbook.tracking.stored import StoredRun
 from foldbook.training.schema import Schema
+from foldbook.training.unfamiliar import Unfamiliar
 from foldbook.workflows.predict import reading_for, require_replaceable
 
 
@@ -70,6 +71,10 @@ def suggest_from_file(
     batch = table.head(len(found.batch))
     suggestions_page(found, batch, schema.roles, run.summary).write(page_path)
     show_suggestions(found, batch, schema.roles, count=count)
+    unfamiliar = Unfamiliar(schema)
+    unfamiliar.add(pool)
+    for note in unfamiliar.notes():
+        say(note)
     say(f"The suggestions are in {output} and {page_path}{replaced}.")
     return found
 

@@ -12,7 +12,7 @@ from foldbook.core.matrix import Feature, Inputs, Matrix
 from foldbook.core.settings import require_whole
 from foldbook.features.plain import NumberEncoder
 from foldbook.features.selection import strongest
-from foldbook.features.visit_measurements import LATEST
+from foldbook.features.visits.measurements import LATEST
 
 _PARTS = 10
 

@@ -12,7 +12,7 @@ from foldbook.core.errors import UserError, require_columns
 from foldbook.core.task import Task
 from foldbook.data.side_tables import measurement
 from foldbook.data.timeline import at
-from foldbook.features.origins import Origins
+from foldbook.features.visits.origins import Origins
 
 LATEST = "latest "
 

@@ -11,7 +11,7 @@ from foldbook.core.dataset import Roles
 from foldbook.core.errors import UserError
 from foldbook.core.task import Task
 from foldbook.data.timeline import Timeline, at
-from foldbook.features.origins import Origins
+from foldbook.features.visits.origins import Origins
 
 
 def require_numbers(values: object, *, setting: str, above: float = -np.inf) -> None:

@@ -13,9 +13,9 @@ from foldbook.core.task import Task
 from foldbook.data.cells import as_numbers
 from foldbook.data.labels import as_labels
 from foldbook.data.timeline import Timeline, at
-from foldbook.features.origins import Origins
-from foldbook.features.visit_measurements import logged
-from foldbook.features.visit_schedule import require_numbers
+from foldbook.features.visits.measurements import logged
+from foldbook.features.visits.origins import Origins
+from foldbook.features.visits.schedule import require_numbers
 
 
 def _last(target: str) -> str:
