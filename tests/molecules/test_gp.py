@@ -12,8 +12,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from foldbook.core.errors import UserError
-from foldbook.models import gp
-from foldbook.models.gp import GaussianProcess, GaussianProcessClassifier
+from foldbook.models.gp import GaussianProcess, GaussianProcessClassifier, process
 from foldbook.models.gp.evidence import Hyperparameters, _AnyTerms, _OneMatrix
 from foldbook.models.kernels import Tanimoto, tanimoto
 
@@ -85,13 +84,13 @@ def test_survives_singular_kernels(kernel, noise):
 def test_blocks_sparsity_pickling_and_units_change_nothing(monkeypatch):
     X, y = drawn_from_a_gp(120)
     whole = np.array(GaussianProcess("tanimoto+matern").fit(X[:80], y[:80]).predict_with_std(X[80:]))
-    monkeypatch.setattr(gp, "_BLOCK_ENTRIES", 400 * 7)
+    monkeypatch.setattr(process, "_BLOCK_ENTRIES", 400 * 7)
     model = pickle.loads(pickle.dumps(GaussianProcess("tanimoto+matern").fit(sparse.csr_matrix(X[:80]), y[:80] * 1e-9)))
     np.testing.assert_allclose(np.array(model.predict_with_std(X[80:])) * 1e9, whole, rtol=1e-5)
 
 
 def test_hyperparameters_from_a_sample_still_fit_every_row(monkeypatch):
-    monkeypatch.setattr(gp, "MOST_SEARCH_ROWS", 60)
+    monkeypatch.setattr(process, "MOST_SEARCH_ROWS", 60)
     X, y = drawn_from_a_gp(150)
     sampled = GaussianProcess(mean="average").fit(X, y)
     (amplitude,) = sampled.amplitudes_.values()
