@@ -149,7 +149,7 @@ class _Work:
         wanted = needed / (self.member.candidate.recipe.model.parameters.get("learning_rate") or 0.05)
         if self.rows[0] < _FEW_ROWS and affordable > 1.5 * wanted:
             # On few rows one pilot's best round is mostly chance, so each fit finds its own.
-            return _Size({})
+            return _Size({}, affordable / wanted)
         least = 0.7 * needed / _HIGHEST_RATE
         rounds = max(least, min(wanted, affordable))
         rate = min(_HIGHEST_RATE, needed / rounds)
