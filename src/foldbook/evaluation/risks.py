@@ -8,7 +8,6 @@ import pandas as pd
 from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.core.weights import relative, weights_at
 from foldbook.evaluation.calibration import CALIBRATION, robust_score
-from foldbook.evaluation.samples import take
 from foldbook.metrics import METRICS, Score, Scored, score
 from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.survival.curves import from_here_on, weights_or_ones
@@ -91,7 +90,7 @@ def errors_at(evaluation: Evaluation, threshold: float | None) -> dict[str, Scor
         "Negative predictive value": rows.prediction == 0,
     }
     shares = {
-        name: score(METRICS["accuracy"], [take(rows, own)], evaluation.inflation) if own.any() else Score(None)
+        name: score(METRICS["accuracy"], [rows.take(own)], evaluation.inflation) if own.any() else Score(None)
         for name, own in among.items()
     }
     return shares | {"F1": score(METRICS["f1"], [rows], evaluation.inflation)}

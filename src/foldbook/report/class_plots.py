@@ -12,6 +12,7 @@ from foldbook.core.task import Task
 from foldbook.evaluation import risks
 from foldbook.metrics import Scored
 from foldbook.metrics.classification import probabilities
+from foldbook.report.decision_curves import decision_curve
 from foldbook.report.figures import BLUE, COLORS, GREY, ORANGE, WIDE, Plot, add_legend, new_axes, thinned
 from foldbook.report.labels import further_lines, label_room, shortened, wrapped
 from foldbook.report.numbers import number, with_interval
@@ -140,17 +141,8 @@ def _calibration(is_case: Mask, risk: Floats, rows: Scored, event: str) -> Plot:
 
 def _decision_curve(is_case: Mask, risk: Floats, weight: Floats | None) -> Plot:
     benefit = risks.net_benefit(is_case, risk, weight)
-    figure, axes = new_axes("Risk above which one would act", "Net benefit")
-    axes.plot(benefit["threshold"], benefit["model"], color=BLUE, label="Model")
-    axes.plot(benefit["threshold"], benefit["treat_all"], color=ORANGE, linewidth=1, label="Act on all")
-    axes.axhline(0, color=GREY, linewidth=1, label="Act on none")
-    top = float(np.average(is_case, weights=weight)) or 1.0
-    axes.set_xlim(0, 1)
-    axes.set_ylim(-0.25 * top, 1.35 * top)
-    add_legend(axes, "upper right")
-    return Plot(
-        "Decision curve", figure, benefit, "The model is of use at the thresholds where its line is the highest."
-    )
+    rate = float(np.average(is_case, weights=weight)) or 1.0
+    return decision_curve("Decision curve", benefit, risk="Risk", event_rate=rate, last=1)
 
 
 def _risks(is_case: Mask, risk: Floats, weights: Floats, names: list[str], event: str, threshold: float | None) -> Plot:

@@ -9,7 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.metrics.survival import Followed
-from foldbook.report.figures import BLUE, COLORS, GREY, ORANGE, WIDE, Plot, add_legend, new_axes, thinned
+from foldbook.report.decision_curves import decision_curve
+from foldbook.report.figures import BLUE, COLORS, GREY, WIDE, Plot, add_legend, new_axes, thinned
 from foldbook.survival.censoring import Known
 from foldbook.survival.curves import incidence
 
@@ -115,12 +116,5 @@ def _decision_curve(known: Known, risk: Floats, horizon: float) -> Plot:
     benefit = pd.DataFrame(
         {"threshold": thresholds, "model": true - false * odds, "treat_all": observed - (1 - observed) * odds}
     )
-    figure, axes = new_axes(f"Risk by {horizon:g} above which one would act", "Net benefit")
-    axes.plot(thresholds, benefit["model"], color=BLUE, label="Model")
-    axes.plot(thresholds, benefit["treat_all"], color=ORANGE, linewidth=1, label="Act on all")
-    axes.axhline(0, color=GREY, linewidth=1, label="Act on none")
-    axes.set_xlim(0, thresholds[-1])
-    axes.set_ylim(-0.25 * observed, 1.35 * observed)
-    add_legend(axes, "upper right")
-    caption = "The model is of use at the thresholds where its line is the highest."
-    return Plot(f"Decision curve at {horizon:g}", figure, benefit, caption)
+    title = f"Decision curve at {horizon:g}"
+    return decision_curve(title, benefit, risk=f"Risk by {horizon:g}", event_rate=observed, last=thresholds[-1])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from foldbook.evaluation.risks import net_benefit
 from foldbook.evaluation.validation.curves import Pairs, mean_gap, pairs_of, smooth_curve
 from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.report.figures import COLORS, GREY, Plot, add_legend, new_axes
@@ -48,17 +49,13 @@ def _smooth(pairs: Pairs, curve: pd.DataFrame, title: str) -> Plot:
 
 def _decision_curves(events: Sequence[Pairs]) -> Plot:
     figure, axes = new_axes("Risk above which one would act", "Net benefit")
-    thresholds, parts = np.arange(1, 100) / 100, []
-    odds = thresholds / (1 - thresholds)
+    parts = []
     for color, pairs in zip(COLORS, events, strict=False):
-        shares, bins = pairs.weights / pairs.weights.sum(), np.searchsorted(thresholds, pairs.predicted)
-        true, false = (
-            np.bincount(bins, shares * own, 100)[::-1].cumsum()[::-1] for own in (pairs.observed, 1 - pairs.observed)
-        )
-        benefit = {"model": true[1:] - false[1:] * odds, "treat_all": true[0] - false[0] * odds}
-        axes.plot(thresholds, benefit["model"], color=color, label=pairs.name)
-        axes.plot(thresholds, benefit["treat_all"], color=color, linewidth=0.7, linestyle="--")
-        parts.append(pd.DataFrame({"curve": pairs.name, "threshold": thresholds, **benefit}))
+        benefit = net_benefit(pairs.observed == 1, pairs.predicted, pairs.weights)
+        axes.plot(benefit["threshold"], benefit["model"], color=color, label=pairs.name)
+        axes.plot(benefit["threshold"], benefit["treat_all"], color=color, linewidth=0.7, linestyle="--")
+        benefit.insert(0, "curve", pairs.name)
+        parts.append(benefit)
     data = pd.concat(parts, ignore_index=True)
     top = max(float(data["treat_all"].max()), 0.01)
     axes.axhline(0, color=GREY, linewidth=1)
