@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from foldbook.core.arrays import Ints
+from foldbook.core.arrays import Floats, Ints
 
 FeatureKind: TypeAlias = Literal["number", "category", "flag", "term", "fingerprint"]
 """Numbers may be NaN and are imputed and scaled for models that need it. Categories are codes from 0, NaN
@@ -54,6 +54,16 @@ def positions_of(kind: FeatureKind, features: tuple[Feature, ...]) -> Ints:
 
 def rows_of(values: Any, rows: Ints) -> Any:
     return values.iloc[rows] if hasattr(values, "iloc") else values[rows]
+
+
+def dense(values: Any, dtype: type | None = None) -> Floats:
+    """A sparse matrix or an array, as an array."""
+    return np.asarray(values.toarray() if hasattr(values, "toarray") else values, dtype=dtype)
+
+
+def dense_columns(values: Any, positions: Ints) -> Floats:
+    """`positions` rise, as those of `positions_of` do, so all of them need no copy."""
+    return dense(values if len(positions) == values.shape[1] else values[:, positions], float)
 
 
 def varies(values: Any) -> bool:

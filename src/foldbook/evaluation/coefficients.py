@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from foldbook.core.errors import some
 from foldbook.core.findings import Finding
+from foldbook.core.matrix import dense
 from foldbook.predictors.predictor import Predictor, Steps
 
 
@@ -26,7 +26,7 @@ def _weights(estimator: Any, outputs: list[str], features: int) -> dict[str, Any
     found = getattr(estimator, "coef_", None)
     if found is None:
         return {}
-    weights = np.atleast_2d(found.toarray() if sparse.issparse(found) else found)
+    weights = np.atleast_2d(dense(found))
     outputs = outputs[-1:] if len(weights) == 1 else outputs
     return dict(zip(outputs, weights, strict=True)) if weights.shape == (len(outputs), features) else {}
 

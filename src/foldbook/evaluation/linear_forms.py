@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from foldbook.core.arrays import Floats
+from foldbook.core.matrix import dense
 from foldbook.features.encoding import Encoding
 from foldbook.models.glm.design import Term
 from foldbook.models.glm.families import Link
@@ -54,7 +54,7 @@ def _as_fitted(estimator: Any, encoding: Encoding) -> LinearForm | None:
     link = "identity" if isinstance(estimator, plain) else link
     if link is None:
         return None
-    slopes = np.atleast_2d(estimator.coef_.toarray() if sparse.issparse(estimator.coef_) else estimator.coef_).T
+    slopes = np.atleast_2d(dense(estimator.coef_)).T
     terms = [Term(feature.name, position) for position, feature in enumerate(encoding.features)]
     intercepts = np.atleast_1d(estimator.intercept_)
     return LinearForm(link, terms, np.resize(intercepts, max(len(intercepts), slopes.shape[1])), slopes)

@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from foldbook.core.arrays import Floats
+from foldbook.core.matrix import dense
 from foldbook.core.task import LEAST_PROBABILITY
 from foldbook.predictors.made_up import predict_made_up, spread_over
 from foldbook.predictors.predictor import Predictor, Steps
@@ -70,14 +71,10 @@ def _of_estimator(estimator: Any, X: Any, usual: Any, by_column: Any) -> tuple[F
     weights, intercept = getattr(linear, "coef_", None), getattr(linear, "intercept_", None)
     if weights is None or intercept is None or np.shape(weights)[-1] != X.shape[1]:
         return None
-    weights, mean = np.atleast_2d(_dense(weights)), np.asarray(usual.mean(axis=0)).ravel()
+    weights, mean = np.atleast_2d(dense(weights)), np.asarray(usual.mean(axis=0)).ravel()
     summing = [by_column.multiply(each[:, None]).tocsr() for each in weights]
-    values = np.stack([_dense(X @ each) - mean @ each for each in summing], axis=-1)
+    values = np.stack([dense(X @ each) - mean @ each for each in summing], axis=-1)
     return values, np.tile(intercept + weights @ mean, (X.shape[0], 1))
-
-
-def _dense(values: Any) -> Floats:
-    return np.asarray(values.toarray() if sparse.issparse(values) else values)
 
 
 def _sampled(predictor: Predictor, rows: pd.DataFrame, background: pd.DataFrame) -> Contributions:

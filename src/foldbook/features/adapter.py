@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.core.matrix import Feature, Inputs, Matrix, positions_of
+from foldbook.core.matrix import Feature, Inputs, Matrix, dense_columns, positions_of
 
 
 class Adapter:
@@ -25,7 +25,7 @@ class Adapter:
         )
 
     def _fit_numbers(self, training: Matrix) -> list[Feature]:
-        values = _dense(training.values, self.numbers)
+        values = dense_columns(training.values, self.numbers)
         described = [training.features[position] for position in self.numbers]
         gaps = np.isnan(values)
         self.flagged = np.flatnonzero(gaps.any(axis=0) & ~gaps.all(axis=0) & (not self.inputs.missing))
@@ -58,7 +58,7 @@ class Adapter:
 
     def transform(self, values: Any) -> list[Any]:
         """Blocks of columns in the order of `features`."""
-        numbers = _dense(values, self.numbers)
+        numbers = dense_columns(values, self.numbers)
         imputed = self._imputed(numbers)
         blocks = [
             values if len(self.complete) == values.shape[1] else values[:, self.complete],
@@ -66,7 +66,7 @@ class Adapter:
             np.isnan(numbers[:, self.flagged]),
         ]
         if self.inputs.categories:
-            blocks.append(_dense(values, self.categories))
+            blocks.append(dense_columns(values, self.categories))
         else:
             columns = _coded(values, self.categories).T
             blocks += [column[:, None] == codes for column, codes in zip(columns, self.codes, strict=True)]
@@ -84,13 +84,8 @@ def side_by_side(blocks: list[Any], inputs: Inputs) -> Any:
     return np.hstack(dense, dtype=np.float32 if was_sparse else float)
 
 
-def _dense(values: Any, positions: Ints) -> Floats:
-    chosen = values if len(positions) == values.shape[1] else values[:, positions]
-    return np.asarray(chosen.toarray() if sparse.issparse(chosen) else chosen, dtype=float)
-
-
 def _coded(values: Any, positions: Ints) -> Ints:
-    return np.nan_to_num(_dense(values, positions), nan=-1).astype(int)
+    return np.nan_to_num(dense_columns(values, positions), nan=-1).astype(int)
 
 
 def _flag(category: Feature, code: int) -> Feature:

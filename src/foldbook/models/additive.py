@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from foldbook.core.arrays import Floats, Ints
-from foldbook.core.matrix import Feature, positions_of
+from foldbook.core.arrays import Floats
+from foldbook.core.matrix import Feature, dense_columns, positions_of
 
 _KNOTS, _MOST_LEVELS, _ROWS_FOR_KNOTS, _MOST_NUMBERS_TO_BEND = 33, 30, 20_000, 200
 # The spread of each curve. Under one penalty, a smaller one needs more evidence.
@@ -24,27 +24,26 @@ class Additive:
         self.others = np.setdiff1d(np.arange(len(features)), np.r_[self.numbers, self.categories])
         sample = X[:: 1 + X.shape[0] // _ROWS_FOR_KNOTS]
         bends = len(self.numbers) <= _MOST_NUMBERS_TO_BEND
-        self.curves = [_curves(column[np.isfinite(column)], bends=bends) for column in _dense(sample, self.numbers).T]
-        self.with_gaps = self.numbers[np.isnan(_dense(sample, self.numbers)).any(axis=0)]
-        self.levels = [_common_levels(column) for column in _dense(sample, self.categories).T]
+        self.curves = [
+            _curves(column[np.isfinite(column)], bends=bends) for column in dense_columns(sample, self.numbers).T
+        ]
+        self.with_gaps = self.numbers[np.isnan(dense_columns(sample, self.numbers)).any(axis=0)]
+        self.levels = [_common_levels(column) for column in dense_columns(sample, self.categories).T]
 
     def transform(self, X: Any) -> Any:
         columns = [
             np.nan_to_num(np.interp(column, knots, curve))
-            for column, (knots, curves) in zip(_dense(X, self.numbers).T, self.curves, strict=True)
+            for column, (knots, curves) in zip(dense_columns(X, self.numbers).T, self.curves, strict=True)
             for curve in curves
         ]
         columns += [
-            column[:, None] == levels for column, levels in zip(_dense(X, self.categories).T, self.levels, strict=True)
+            column[:, None] == levels
+            for column, levels in zip(dense_columns(X, self.categories).T, self.levels, strict=True)
         ]
-        made = np.column_stack([*columns, np.isnan(_dense(X, self.with_gaps))]).astype(float, copy=False)
+        made = np.column_stack([*columns, np.isnan(dense_columns(X, self.with_gaps))]).astype(float, copy=False)
         if sparse.issparse(X):
             return sparse.hstack([sparse.csr_matrix(made), X[:, self.others]], format="csr")
         return np.hstack([made, X[:, self.others]])
-
-
-def _dense(X: Any, positions: Ints) -> Floats:
-    return np.asarray(X[:, positions].toarray() if sparse.issparse(X) else X[:, positions], dtype=float)
 
 
 def _common_levels(codes: Floats) -> Floats:

@@ -5,10 +5,10 @@ from typing import Any
 
 import lightgbm as lgb
 import numpy as np
-from scipy import sparse
 
 from foldbook.core.arrays import Floats, Split
 from foldbook.core.errors import UserError
+from foldbook.core.matrix import dense
 from foldbook.models import lightgbm_parameters as known
 from foldbook.models.boosting import Booster
 from foldbook.models.context import Capabilities, Context, takes
@@ -83,7 +83,7 @@ class LightGBM(Booster):
     def _shapley_values(self, X: Any) -> Floats:
         found = self.booster.predict(X, pred_contrib=True, num_threads=0)
         parts = found if isinstance(found, list) else [found]
-        return np.hstack([each.toarray() if sparse.issparse(each) else each for each in parts])
+        return np.hstack([dense(each) for each in parts])
 
     def _predict(self, X: Any) -> Floats:
         # 0 is OpenMP's own limit: every core, except inside a pool of fits.

@@ -6,10 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.core.matrix import Feature
+from foldbook.core.matrix import Feature, dense
 from foldbook.core.settings import require_choice
 from foldbook.models import kernels
 
@@ -40,7 +39,7 @@ class MaternColumns:
 
     @classmethod
     def of(cls, X: Any, columns: Ints, features: Sequence[Feature]) -> Self:
-        values, described = _dense(X[:, columns]), [features[column] for column in columns]
+        values, described = dense(X[:, columns], float), [features[column] for column in columns]
         least = [
             _LEAST_FLAG_SPREAD if each.kind != "number" else _LEAST_DESCRIPTOR_SPREAD if each.family else 0
             for each in described
@@ -55,7 +54,7 @@ class MaternColumns:
         )
 
     def points(self, X: Any) -> Floats:
-        return np.asarray((_dense(X[:, self.columns]) - self.centres) * self.factors)
+        return np.asarray((dense(X[:, self.columns], float) - self.centres) * self.factors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,10 +146,6 @@ def _plain_features(X: Any) -> list[Feature]:
 def _take(X: Any, columns: Ints) -> Any:
     adjacent = columns[-1] - columns[0] == len(columns) - 1
     return X[:, columns[0] : columns[-1] + 1] if adjacent else X[:, columns]
-
-
-def _dense(values: Any) -> Floats:
-    return np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=float)
 
 
 def _reciprocal(values: Floats) -> Floats:
