@@ -89,7 +89,10 @@ class RunWriter:
         table = Dataset(
             name[:500], digest, "local", json.dumps({"uri": source}), profile=json.dumps({"num_rows": rows})
         )
-        self.client.log_inputs(run_id, [DatasetInput(table, [InputTag("mlflow.data.context", "training")])])
+        client = self.client
+        # MLflow looks for the table and then adds it, so two first runs would both add it.
+        with database.exclusive(self.uri):
+            client.log_inputs(run_id, [DatasetInput(table, [InputTag("mlflow.data.context", "training")])])
 
     def upload(self, run_id: str, paths: Sequence[Path]) -> None:
         """Files and folders, in this order."""
