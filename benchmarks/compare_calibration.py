@@ -16,7 +16,6 @@ from scipy.special import expit, stdtr
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.evaluation.comparison import difference_of
-from foldbook.evaluation.samples import take
 from foldbook.metrics import METRICS, Scored, Undefined
 from foldbook.metrics.intervals import training_inflation
 from foldbook.splits.shuffled import deal
@@ -126,7 +125,7 @@ def out_of_fold(setting: Setting, X: Floats, y: Floats, units: Ints, fold: Ints,
     if setting.metric in Binary(("y",), (0, 1)).metrics:
         risk = expit(4 * values - 2)
         rows = replace(rows, prediction=(risk > 0.5).astype(float), proba=np.c_[1 - risk, risk])
-    return take(rows, fold == 0) if setting.holdout else rows
+    return rows.take(fold == 0) if setting.holdout else rows
 
 
 def corrected_t_test(first: list[Scored], second: list[Scored], setting: Setting) -> float:
@@ -135,7 +134,7 @@ def corrected_t_test(first: list[Scored], second: list[Scored], setting: Setting
     compute = METRICS[setting.metric].compute
     try:
         gaps = [
-            compute(take(a, a.fold == number)).value - compute(take(b, b.fold == number)).value
+            compute(a.take(a.fold == number)).value - compute(b.take(b.fold == number)).value
             for a, b in zip(first, second, strict=True)
             for number in range(setting.folds)
         ]

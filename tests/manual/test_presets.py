@@ -11,9 +11,10 @@ import pytest
 from foldbook.config.building import build_data
 from foldbook.config.composing import compose
 from foldbook.config.locations import choices_of
+from foldbook.config.planning import plan_run
 from foldbook.core.errors import UserError
 from foldbook.data.simulated_cohort import write_simulated_cohort
-from foldbook.workflows.train import run_training
+from foldbook.workflows.train import run_plan
 
 MOST_ROWS = 1500
 
@@ -47,7 +48,7 @@ def test_it_runs(preset, folder, monkeypatch):
     if len(data) > MOST_ROWS and config["cv"]["kind"] != "forward":
         data = data.take(np.flatnonzero(data.units % (len(data) // MOST_ROWS + 1) == 0))
         data = replace(data, units=pd.factorize(data.units)[0])
-    run = run_training(config, data)
+    run = run_plan(plan_run(config, data))
     score = run.summary["metrics"][run.summary["primary"]]
     assert score["low"] <= score["value"] <= score["high"]
     assert (run.folder / "report.html").exists()

@@ -7,7 +7,7 @@ import pytest
 from rdkit import Chem
 
 from foldbook.config.composing import compose
-from foldbook.config.planning import evaluate
+from foldbook.config.planning import evaluate, plan_run
 from foldbook.core.errors import UserError
 from foldbook.data.building import build_dataset
 from foldbook.data.molecules.sets import chembl_series
@@ -17,7 +17,7 @@ from foldbook.screening.measured import candidate_keys
 from foldbook.screening.replay import Campaign, replay
 from foldbook.screening.suggestions import Goal, suggest
 from foldbook.workflows.suggest import suggest_from_file
-from foldbook.workflows.train import run_training
+from foldbook.workflows.train import run_plan
 
 SERIES = chembl_series().iloc[::8].reset_index(drop=True).rename(columns={"activity": "y"})
 SERIES["compound_id"] = [f"C-{number}" for number in SERIES.index]
@@ -31,7 +31,7 @@ def run(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder := tmp_path_factory.mktemp("run"))
         config = compose(["model=gp", "jobs=1"]) | {"output_dir": str(folder / "out")}
-        return run_training(config, build_dataset(KNOWN, target="y"))
+        return run_plan(plan_run(config, build_dataset(KNOWN, target="y")))
 
 
 def suggested(plan, pool, count=5, target=None, **strategy):
@@ -72,7 +72,7 @@ def test_measured_repeated_excluded_and_invalid_rows_are_skipped_and_kept(run, t
 def test_what_meant_missing_in_training_means_it_in_the_pool(workdir):
     BOWL[::7].to_csv("bowl.csv", index=False)
     settings = ["dataset=table", "dataset.path=bowl.csv", "dataset.target=y", "dataset.read.missing=-999"]
-    run = run_training(compose([*settings, "model=linear", "model.penalty=1", "jobs=1"]))
+    run = run_plan(plan_run(compose([*settings, "model=linear", "model.penalty=1", "jobs=1"])))
     table = from_file(run, pd.DataFrame({"heat": [-999, 0.05], "time": [0.55, 0.55]}), workdir)
     assert table["heat"].isna().sum() == 1 and table["prediction"].abs().max() < 3
 

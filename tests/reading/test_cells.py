@@ -7,7 +7,7 @@ import pytest
 from foldbook.core.errors import UserError
 from foldbook.data.cells import as_dates, as_numbers
 from foldbook.data.reading.files import ReadOptions, read_table
-from foldbook.data.reading.frames import with_plain_types
+from foldbook.data.reading.frames import read_frame
 
 
 @pytest.fixture
@@ -168,7 +168,7 @@ def from_every_source(read, frame, **options):
     yield read(frame.to_csv(index=False), **options)
     yield read(frame.to_csv(index=False, sep=";", decimal=","), **options)
     yield read(frame.to_parquet(), name="t.parquet", **options)
-    yield with_plain_types(frame, ReadOptions(**options), text=(), on_doubt=pytest.fail)
+    yield read_frame(frame, ReadOptions(**options), on_doubt=pytest.fail).frame
 
 
 def test_day_numbers_under_a_dates_name_are_dates(read):

@@ -1,5 +1,7 @@
 import pytest
 
+from foldbook.config.hydra_session import Sources
+from foldbook.config.sweeps import read_command
 from foldbook.core.errors import UserError
 from foldbook.workflows import grid
 
@@ -21,6 +23,12 @@ def test_a_grid_asks_for_a_lost_scheduler_once_and_not_for_each_job(workdir, mon
     monkeypatch.setattr("foldbook.workflows.train.validate_and_fit", lose)
     monkeypatch.setattr(grid, "run_plan", lose)
     with pytest.raises(UserError, match=r"(?s)4 of 4 jobs failed.*seed=3: No Dask scheduler"):
-        grid.run_grid(["dataset=diabetes", "model=dummy", "seed=0,1,2,3", "scheduler=tcp://127.0.0.1:1"])
+        grid.run_jobs(
+            read_command(
+                ["dataset=diabetes", "model=dummy", "seed=0,1,2,3", "scheduler=tcp://127.0.0.1:1"],
+                Sources((), None),
+                multirun=True,
+            )
+        )
     assert len(asked) == 2
     assert sum(isinstance(each, grid.Plan) for each in trained) == 1

@@ -12,6 +12,8 @@ import pandas as pd
 import psutil
 import pytest
 
+from foldbook.config.hydra_session import Sources
+from foldbook.config.sweeps import read_command
 from foldbook.core.errors import UserError
 from foldbook.workflows.train import fit_plan
 
@@ -106,14 +108,16 @@ def cluster():
 
 
 def test_a_grids_fits_run_on_the_workers_and_equal_local_ones(cluster, workdir, simulated, planned, monkeypatch):
-    from foldbook.workflows.grid import run_grid
+    from foldbook.workflows.grid import run_jobs
 
     simulated(60).to_csv("my.csv", index=False)
     table = pd.read_csv("my.csv")
     local = [fit_plan(planned(table, "model=linear", f"seed={seed}")).outcome.evaluation for seed in (0, 1)]
     monkeypatch.setattr("foldbook.models.linear.Penalised.fit", lambda *_: pytest.fail("fitted in this process"))
     settings = ["dataset.path=my.csv", "dataset.target=y", "model=linear", "seed=0,1"]
-    runs = run_grid([*settings, f"scheduler={cluster.scheduler.address}"])
+    runs = run_jobs(
+        read_command([*settings, f"scheduler={cluster.scheduler.address}"], Sources((), None), multirun=True)
+    )
     for run, expected in zip(runs, local, strict=True):
         pd.testing.assert_frame_equal(run.evaluation.table, expected.table)
 

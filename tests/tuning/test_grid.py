@@ -1,9 +1,11 @@
 import pytest
 
 from foldbook.config import planning
+from foldbook.config.hydra_session import Sources
+from foldbook.config.sweeps import read_command
 from foldbook.core.errors import UserError
 from foldbook.features.spec import with_derived
-from foldbook.workflows.grid import run_grid
+from foldbook.workflows.grid import run_jobs
 
 
 @pytest.fixture
@@ -16,7 +18,9 @@ def test_a_failing_job_loses_no_other_and_the_grid_ends_with_a_leaderboard(table
     loads, build_data = [], planning.build_data
     monkeypatch.setattr(planning, "build_data", lambda config: loads.append(1) or build_data(config))
     with pytest.raises(UserError, match=r"(?s)2 of 4 jobs failed; the other 2.*model=ols: .*binary.*model=liner: "):
-        run_grid([*table, "model=ols,linear,liner,dummy", "output_dir=grid"])
+        run_jobs(
+            read_command([*table, "model=ols,linear,liner,dummy", "output_dir=grid"], Sources((), None), multirun=True)
+        )
     assert sorted(each.parent.name for each in workdir.glob("grid/*/metrics.json")) == [
         "2_model=linear",
         "4_model=dummy",

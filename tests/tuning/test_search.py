@@ -15,7 +15,7 @@ from foldbook.learners.cross_validation import cross_validate
 from foldbook.learners.fold_cache import FoldCache
 from foldbook.learners.recipe import Recipe
 from foldbook.report.page import Page
-from foldbook.workflows.train import fit_plan, run_training
+from foldbook.workflows.train import fit_plan, run_plan
 
 ROWS = 450
 
@@ -171,8 +171,8 @@ def test_a_time_limit_ends_a_search_and_its_config_repeats_it(tuned, planned, si
 def test_a_recorded_runs_config_repeats_it_on_other_cores(workdir, simulated):
     simulated(80, classes=False).to_csv("my.csv", index=False)
     settings = ["dataset.path=my.csv", "dataset.target=y", "model=svm", "tune=optuna", "tune.trials=14", "cv.folds=2"]
-    first = run_training(compose([*settings, "jobs=16"]))
-    again = run_training(compose(["jobs=2", "output_dir=again"], file=first.folder / "config.yaml"))
+    first = run_plan(plan_run(compose([*settings, "jobs=16"])))
+    again = run_plan(plan_run(compose(["jobs=2", "output_dir=again"], file=first.folder / "config.yaml")))
     assert again.summary["tuning"] == first.summary["tuning"]
     assert (again.folder / "predictions.csv").read_bytes() == (first.folder / "predictions.csv").read_bytes()
 

@@ -5,14 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from foldbook.core.arrays import Ints, Mask
+from foldbook.core.arrays import Ints
 from foldbook.core.dataset import Dataset
 from foldbook.metrics import Scored
 from foldbook.metrics.out_of_fold import Evaluation
-
-
-def take(rows: Scored, chosen: Ints | Mask) -> Scored:
-    return rows.take(chosen)
 
 
 def balanced_sample(data: Dataset, rows: int, rng: np.random.Generator) -> Ints:
@@ -29,7 +25,7 @@ def each_fold(evaluation: Evaluation) -> Iterator[Scored]:
     for rows in evaluation.repeats:
         order = np.argsort(rows.fold, kind="stable")
         starts = np.unique(rows.fold[order], return_index=True)[1]
-        yield from (take(rows, positions) for positions in np.split(order, starts[1:]))
+        yield from (rows.take(positions) for positions in np.split(order, starts[1:]))
 
 
 def count_rows(table: pd.DataFrame) -> int:

@@ -9,12 +9,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from foldbook.config.composing import compose_job
-from foldbook.config.hydra_session import Sources
 from foldbook.config.launching import launch
 from foldbook.config.overrides import is_for_hydra
 from foldbook.config.planning import Loaded, Plan, plan_of
 from foldbook.config.settings import RunSettings
-from foldbook.config.sweeps import Command, read_command
+from foldbook.config.sweeps import Command
 from foldbook.core.errors import UserError, describe
 from foldbook.core.orphans import no_orphans
 from foldbook.core.outputs import plain_name
@@ -45,14 +44,8 @@ class _Job:
         return self if isinstance(self.settings, str) else replace(self, settings=self.settings.changed(**values))
 
 
-def run_grid(
-    overrides: Sequence[str], *, config_dirs: Sequence[Path] = (), file: Path | None = None
-) -> list[StoredRun]:
-    """Run each combination, and rank the runs. Jobs that fail are named in an error once the others are saved."""
-    return run_jobs(read_command(overrides, Sources(config_dirs, file), multirun=True))
-
-
 def run_jobs(command: Command) -> list[StoredRun]:
+    """Run each combination, and rank the runs. Jobs that fail are named in an error once the others are saved."""
     jobs = [_job(command, place) for place in range(len(command.jobs))]
     if shared := _shared_folder(jobs):
         jobs = [

@@ -6,9 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from foldbook.config.composing import Config, dump
-from foldbook.config.planning import Plan, plan_run
-from foldbook.core.dataset import Dataset
+from foldbook.config.composing import dump
+from foldbook.config.planning import Plan
 from foldbook.core.errors import UserError, require_columns
 from foldbook.core.findings import ranked
 from foldbook.core.outputs import DEFAULT_FOLDER
@@ -33,11 +32,6 @@ from foldbook.tracking.trial_runs import TrialRuns
 from foldbook.workflows.run import Run, Trained
 
 STUDIES = ".studies"
-
-
-def run_training(config: Config, data: Dataset | None = None) -> StoredRun:
-    """Cross-validate, fit all rows, write the outputs and record them. `data` stands in for `dataset`."""
-    return run_plan(plan_run(config, data))
 
 
 def run_plan(plan: Plan, ahead: Future[LearnerReport] | None = None) -> StoredRun:

@@ -28,13 +28,6 @@ def with_plain_names(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.set_axis(names, axis=1).reset_index(drop=True)
 
 
-def with_plain_types(
-    frame: pd.DataFrame, options: ReadOptions, *, text: Collection[str], on_doubt: OnDoubt
-) -> pd.DataFrame:
-    """Numbers and dates that pandas holds as strings or objects get their types. The options are `read_table`'s."""
-    return _typed(with_plain_names(frame), Expected(options, text, on_doubt=on_doubt)).frame
-
-
 def read_frame(
     frame: pd.DataFrame,
     options: ReadOptions,
