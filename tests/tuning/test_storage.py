@@ -37,7 +37,7 @@ def test_optuna_reads_the_trials_of_the_table(tuned, simulated):
     settings = "tune.trials=12", "cv.folds=3", "metric=r2", "model.space.features.select.choices=[null,2,3]"
     table = trials_of(tuned(simulated(classes=False), *settings, "tune.storage=study.log"))
     study = main_study("study.log")
-    assert study.user_attrs["format_version"] == 2
+    assert study.user_attrs["format_version"] == 3
     assert study.direction.name == "MAXIMIZE"
     assert [each.state.name.lower() for each in study.trials] == list(table["state"])
     assert study.trials[0].params == {"model.penalty": 1.0, "features.select": None}

@@ -2,7 +2,7 @@
 
 from foldbook.core.errors import UserError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 def require_readable(version: object, *, what: str) -> None:

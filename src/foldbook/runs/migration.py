@@ -1,4 +1,4 @@
-"""Opening what earlier formats stored. No other module knows how they differ from today's.
+"""Opening what earlier formats stored. Only this module and format_2.py know how they differ from today's.
 
 Format 1 (releases 0.1 and 0.2) named each class by its module, and kept boosters inside the pickle.
 """
@@ -6,8 +6,6 @@ Format 1 (releases 0.1 and 0.2) named each class by its module, and kept booster
 import hashlib
 import itertools
 import json
-import pickle
-import pkgutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -19,8 +17,9 @@ import yaml
 from foldbook.core.task import task_type
 from foldbook.core.type_names import PREFIX, place_of, places, stable_name, with_types_renamed
 from foldbook.learners.tuning.trials import Trial
-
-State = dict[str, Any]
+from foldbook.runs import format_2
+from foldbook.runs.format_2 import State, Upgrade, with_added
+from foldbook.runs.pickling import Unpickler
 
 # Every other class and function of format 1 has its own name of that time as its stable name.
 _NAMESAKES = {"foldbook.models.gp.terms.Terms": "KernelTerms", "foldbook.models.mlp.Network": "EarlyStoppedMLP"}
@@ -39,8 +38,11 @@ def current_config(stored: Mapping[str, Any]) -> dict[str, Any]:
     return dict(with_types_renamed(config, _place_today))
 
 
-def read_format_1_model(file: BinaryIO, folder: Path) -> Any:
-    return _Format1Unpickler(file, folder).load()
+def read_model(file: BinaryIO, folder: Path, version: int) -> Any:
+    """A pickled model of any format, as today's classes."""
+    if version == 1:
+        return _Format1Unpickler(file, folder, [_format_1_upgrades(folder), format_2.UPGRADES]).load()
+    return _Upgrading(file, folder, [format_2.UPGRADES] if version == 2 else []).load()
 
 
 def _stable_name(dotted: str) -> str:
@@ -51,39 +53,49 @@ def _place_today(dotted: str) -> str:
     return places().get(PREFIX + _stable_name(dotted), dotted) if dotted.startswith("foldbook.") else dotted
 
 
-class _Format1Unpickler(pickle.Unpickler):
-    def __init__(self, file: BinaryIO, folder: Path) -> None:
-        super().__init__(file)
-        process = _with(search_rows=1500)
-        self._upgrades: dict[str, Callable[[Any, State], tuple[Any, State]]] = {
-            "Encoding": _with(spare={}),
-            "GaussianProcess": process,
-            "GaussianProcessClassifier": process,
-            "GaussianProcessMean": process,
-            "Margins": _with(never_negative=(), curves={}, last_time=float("nan")),
-            "Task": lambda _, old: (task_type(old.pop("kind")), old),
-            "Schema": partial(_schema, folder=folder),
-        }
+class _Upgrading(Unpickler):
+    """`steps` hold the upgrades from each format to the next."""
 
-    def find_class(self, module: str, name: str) -> Any:
-        if not module.startswith("foldbook."):
-            return super().find_class(module, name)
-        today = pkgutil.resolve_name(_place_today(f"{module}.{name}"))
-        if (stable := _stable_name(f"{module}.{name}")) not in self._upgrades:
+    def __init__(self, file: BinaryIO, folder: Path, steps: Sequence[Mapping[str, Upgrade]]) -> None:
+        super().__init__(file, folder)
+        self._steps = steps
+
+    def persistent_load(self, name: str) -> Any:
+        today = super().persistent_load(name)
+        stable = name.removeprefix(PREFIX)
+        if not (upgrades := [step[stable] for step in self._steps if stable in step]):
             return today
-        upgrade = self._upgrades[stable]
 
         class Outdated:
             def __setstate__(self, state: State) -> None:
-                kind, state = upgrade(today, state)
+                kind = today
+                for upgrade in upgrades:
+                    kind, state = upgrade(kind, state)
                 vars(self).update(state)
                 self.__class__ = kind
 
         return Outdated
 
 
-def _with(**added: Any) -> Callable[[Any, State], tuple[Any, State]]:
-    return lambda kind, old: (kind, added | old)
+class _Format1Unpickler(_Upgrading):
+    def find_class(self, module: str, name: str) -> Any:
+        if not module.startswith("foldbook."):
+            return super().find_class(module, name)
+        stable = PREFIX + _stable_name(f"{module}.{name}")
+        return self.persistent_load(stable) if stable in places() else super().find_class(module, name)
+
+
+def _format_1_upgrades(folder: Path) -> dict[str, Upgrade]:
+    process = with_added(search_rows=1500)
+    return {
+        "Encoding": with_added(spare={}),
+        "GaussianProcess": process,
+        "GaussianProcessClassifier": process,
+        "GaussianProcessMean": process,
+        "Margins": with_added(never_negative=(), curves={}, last_time=float("nan")),
+        "Task": lambda _, old: (task_type(old.pop("kind")), old),
+        "Schema": partial(_schema, folder=folder),
+    }
 
 
 def _schema(kind: Any, old: State, *, folder: Path) -> tuple[Any, State]:

@@ -11,8 +11,8 @@ from foldbook.core.settings import see_working_folder
 from foldbook.core.versions import library_versions
 from foldbook.predictors.predictor import Predictor
 from foldbook.runs import probe
-from foldbook.runs.migration import read_format_1_model
-from foldbook.runs.pickling import Pickler, Unpickler
+from foldbook.runs.migration import read_model
+from foldbook.runs.pickling import Pickler
 
 _PICKLE = "predictor.pkl"
 _MANIFEST = "foldbook.json"
@@ -43,8 +43,7 @@ def load_predictor(folder: Path) -> Predictor:
     see_working_folder()
     try:
         with (folder / _PICKLE).open("rb") as file:
-            old = manifest["format_version"] == 1
-            predictor: Predictor = read_format_1_model(file, folder) if old else Unpickler(file, folder).load()
+            predictor: Predictor = read_model(file, folder, manifest["format_version"])
     except Exception as error:
         advice = "The libraries are the same, so the file is damaged or needs code that is not installed."
         raise UserError(

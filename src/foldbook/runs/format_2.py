@@ -1,0 +1,16 @@
+"""How the saved classes of format 2 (release 0.3) differ from today's. Models of format 1 pass through here too."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+State: TypeAlias = dict[str, Any]
+Upgrade: TypeAlias = Callable[[Any, State], tuple[Any, State]]
+"""From a class and an object's attributes as they were saved, to those of the next format."""
+
+
+def with_added(**added: Any) -> Upgrade:
+    return lambda kind, old: (kind, added | old)
+
+
+# By each class's stable name, without its prefix.
+UPGRADES: dict[str, Upgrade] = {}
