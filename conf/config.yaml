@@ -2,7 +2,7 @@ defaults:
   - _self_
   - dataset: breast_cancer
   - features: auto
-  - model: lightgbm
+  - model: recommended
   - cv: auto
   - baseline: auto
   - tune: null

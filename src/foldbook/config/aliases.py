@@ -1,12 +1,9 @@
 """One spelling for each of a model's parameters, so that `eta` and `learning_rate` cannot both be set."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cache
 from typing import Any
 
-import yaml
-
-from foldbook.config.locations import BUILT_IN
+from foldbook.config.locations import built_in_model
 from foldbook.core.errors import UserError
 from foldbook.models.spec import Model
 
@@ -81,8 +78,6 @@ def _merged(
     return merged
 
 
-@cache
 def _file_of(target: str) -> dict[str, Any]:
     """The built-in file of a model with aliases, or nothing."""
-    files = (yaml.safe_load((BUILT_IN / "model" / f"{name}.yaml").read_bytes()) for name in _WITH_ALIASES)
-    return next((written for written in files if written["_target_"] == target), {})
+    return next((written for written in map(built_in_model, _WITH_ALIASES) if written["_target_"] == target), {})

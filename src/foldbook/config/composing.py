@@ -12,6 +12,7 @@ from hydra.core.hydra_config import HydraConfig
 from omegaconf import DictConfig, OmegaConf
 
 from foldbook.config.aliases import with_one_spelling
+from foldbook.config.default_model import DEFAULT, GENERAL, is_left_open
 from foldbook.config.hydra_keys import describe_job, folders, plain, require_supported
 from foldbook.config.hydra_session import ADDED, Sources, declared, hydra_session
 from foldbook.config.locations import BUILT_IN, GROUPS, choices_of
@@ -102,9 +103,11 @@ def _of_one_model(command: Command, place: int, overrides: Sequence[str], *, ran
     typed = {key_of(each) for each in overrides if each not in searched}
     by_model = config.pop("by_model", {})
     require_known(by_model, choices_of("model", sources.config_dirs), where="by_model")
-    for_model = by_model.get(chosen.get("model"), {})
+    for_model = by_model.get(GENERAL if chosen.get("model") == DEFAULT else chosen.get("model"), {})
     config["model"] |= {key: value for key, value in for_model.items() if f"model.{key}" not in typed}
     _require_shape(config)
+    if chosen.get("model") == DEFAULT and not is_left_open(config, typed):
+        chosen["model"] = GENERAL
     if searched or ranged:
         _require_search(config, searched)
         config["model"] = with_space(config["model"], searched, typed)
@@ -112,10 +115,10 @@ def _of_one_model(command: Command, place: int, overrides: Sequence[str], *, ran
     # One column needs no brackets, and YAML reads a name such as 2020 as a number.
     if (columns := config["features"].get("columns")) is not None:
         config["features"]["columns"] = [str(name) for name in (columns if isinstance(columns, list) else [columns])]
-    # A kind of data set, such as a cohort or a series, names the features and the baseline that suit it.
-    for group in ("features", "baseline"):
+    # A kind of data set, such as a cohort or a series, names the features, baseline and model that suit it.
+    for group, left_open in {"features": "auto", "baseline": "auto", "model": DEFAULT}.items():
         suited = config["dataset"].pop(f"auto_{group}", None)
-        if suited and chosen.get(group) == "auto":
+        if suited and chosen.get(group) == left_open:
             others = [override for override in overrides if key_of(override) != group]
             return _of_one_model(command, place, [f"{group}={suited}", *others], ranged=ranged)
     config["choices"] = config.get("choices", {}) | {group: chosen[group] for group in GROUPS if chosen.get(group)}

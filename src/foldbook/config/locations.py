@@ -1,7 +1,9 @@
 """Where config files are found."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 GROUPS = ("dataset", "features", "model", "cv", "tune", "baseline", "experiment")
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -19,3 +21,12 @@ def choices_of(group: str, config_dirs: Sequence[Path] = ()) -> list[str]:
     folders = [folder / group for folder in search_path(config_dirs)]
     files = (file.relative_to(folder) for folder in folders for file in folder.rglob("*.yaml"))
     return sorted({file.with_suffix("").as_posix() for file in files})
+
+
+@cache
+def built_in_model(name: str) -> dict[str, Any]:
+    """A preset as its file has it, whatever the user's folders hold. Do not change the result."""
+    # `--help` lists the choices, and should not wait for this.
+    import yaml
+
+    return dict(yaml.safe_load((BUILT_IN / "model" / f"{name}.yaml").read_bytes()))

@@ -119,6 +119,7 @@ def plan_of(settings: RunSettings, *, loaded: Loaded | None = None) -> Plan:
 
 def _plan(settings: RunSettings, loaded: Loaded, started: float) -> Plan:
     data = loaded.table(settings.config) if settings.data is None else settings.data
+    settings = settings.with_model_for(data)
     require_used_on(data, settings.config)
     metric = settings.metric or data.task.default_metric
     data, folds = split(_with_metric(data, metric), settings.cv, seed=settings.seed)
@@ -175,6 +176,7 @@ def plan_recalibration(
 def fit_whole(settings: RunSettings) -> Predictor:
     """The model of all the rows, with no folds and so no score."""
     data = settings.table
+    settings = settings.with_model_for(data)
     require_used_on(data, settings.config)
     metric = settings.metric or data.task.default_metric
     data = _with_metric(data, metric)

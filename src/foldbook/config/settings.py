@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any, Self
 
 from foldbook.config.building import build_data, build_recipe, build_scheme
-from foldbook.config.composing import Config, without_passwords
+from foldbook.config.composing import Config, compose, without_passwords
 from foldbook.config.data_paths import with_absolute_paths
+from foldbook.config.default_model import DEFAULT, GENERAL, is_left_open, model_for
 from foldbook.config.search_space import with_settings
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
@@ -61,6 +62,14 @@ class RunSettings:
         """With other top-level settings, in the config too."""
         plain = {key: plain_fields(value) if key == "cv" else value for key, value in values.items()}
         return replace(self, config=self.config | plain, **values)
+
+    def with_model_for(self, data: Dataset) -> Self:
+        """With the default model replaced by the one that suits this table."""
+        if self.config["choices"].get("model") != DEFAULT:
+            return self
+        name = model_for(data) if is_left_open(self.config) else GENERAL
+        model = self.config["model"] if name == GENERAL else compose([f"model={name}"])["model"]
+        return replace(self, config=self.config | {"model": model, "choices": self.config["choices"] | {"model": name}})
 
     def portable(self) -> Self:
         """To store and share: with paths that work from any folder, and with no password."""
