@@ -29,6 +29,11 @@ def commands(text):
     return [words for line in spelt_alike if (words := shlex.split(line, comments=True))]
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def simulated_patients(seed):
     rng = np.random.default_rng(seed)
     patient = np.arange(240) // 3
@@ -74,5 +79,7 @@ def test_settings_compose_and_links_lead_somewhere(page):
                 re.match(r"(dataset|model|experiment|features)=my", s) for s in settings
             ):
                 assert compose_job(read_command(settings, Sources(), multirun="-m" in words)).config["model"]
-    for target in re.findall(r"]\((?!http|#)([^)#]+)", page.read_text(encoding="utf-8")):
-        assert (page.parent / target).exists(), target
+    for file, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
