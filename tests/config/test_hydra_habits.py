@@ -107,7 +107,7 @@ def test_names_take_references_but_neither_columns_nor_the_environment_are_inter
     name = "name=${model} ${dataset.target} ${oc.env:SECRET} ${oc.decode:${oc.env:SECRET}} ${now:%Y}"
     config = compose(["dataset.path=a.csv", "dataset.target=${seed}", name])
     literal = "${seed} ${oc.env:SECRET} ${oc.decode:${oc.env:SECRET}}"
-    assert config["name"] == f"lightgbm {literal} {datetime.now():%Y}"
+    assert config["name"] == f"recommended {literal} {datetime.now():%Y}"
     assert config["dataset"]["target"] == "${seed}"
     assert compose(["name=${now:%f}"])["name"] != compose(["name=${now:%f}"])["name"]
 

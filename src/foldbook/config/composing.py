@@ -96,6 +96,11 @@ def compose_job(command: Command, place: int = 0) -> ComposedJob:
 
 def _of_one_model(command: Command, place: int, overrides: Sequence[str], *, ranged: bool = False) -> ComposedJob:
     """With `ranged`, the command line defines the search even if it has no range for this model."""
+
+    def with_choice(group: str, choice: str) -> ComposedJob:
+        others = [override for override in overrides if key_of(override) != group]
+        return _of_one_model(command, place, [f"{group}={choice}", *others], ranged=ranged)
+
     sources, searched = command.sources, [each for each in overrides if sweep_in(each) and not is_for_hydra(each)]
     job = _resolved(command, place, [each for each in overrides if each not in searched])
     config, chosen = job.config, dict(job.node.hydra.runtime.choices)
@@ -107,7 +112,7 @@ def _of_one_model(command: Command, place: int, overrides: Sequence[str], *, ran
     config["model"] |= {key: value for key, value in for_model.items() if f"model.{key}" not in typed}
     _require_shape(config)
     if chosen.get("model") == DEFAULT and not is_left_open(config, typed):
-        chosen["model"] = GENERAL
+        return with_choice("model", GENERAL)
     if searched or ranged:
         _require_search(config, searched)
         config["model"] = with_space(config["model"], searched, typed)
@@ -119,8 +124,7 @@ def _of_one_model(command: Command, place: int, overrides: Sequence[str], *, ran
     for group, left_open in {"features": "auto", "baseline": "auto", "model": DEFAULT}.items():
         suited = config["dataset"].pop(f"auto_{group}", None)
         if suited and chosen.get(group) == left_open:
-            others = [override for override in overrides if key_of(override) != group]
-            return _of_one_model(command, place, [f"{group}={suited}", *others], ranged=ranged)
+            return with_choice(group, suited)
     config["choices"] = config.get("choices", {}) | {group: chosen[group] for group in GROUPS if chosen.get(group)}
     preset = chosen.get("experiment")
     inherited = sources.file or (preset and (BUILT_IN / f"experiment/{preset}.yaml").is_file())
