@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+import scipy
 from scipy.special import chdtrc, expit, logit, stdtrit
 
 from foldbook.core.arrays import Floats
@@ -98,5 +98,7 @@ def _between(values: Floats, variances: Floats) -> float:
     grid = np.ptp(values) * np.linspace(0, 1.1, 45) ** 2
     best = int(np.argmin([deviance(each) for each in grid]))
     around = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
-    found = minimize_scalar(deviance, bounds=around, method="bounded", options={"xatol": 1e-9 * grid[-1]}).x
+    found = scipy.optimize.minimize_scalar(
+        deviance, bounds=around, method="bounded", options={"xatol": 1e-9 * grid[-1]}
+    ).x
     return float(found**2) if deviance(found) < deviance(0) - 1e-12 else 0.0

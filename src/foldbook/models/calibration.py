@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.special import log_softmax, softmax
 from sklearn.base import clone
 
@@ -41,7 +41,7 @@ class Calibrated:
                 likelihood = log_softmax(_logits(scores, weights), axis=1)[np.arange(len(truth)), truth]
                 return float(0.25 * weights @ weights - (likelihood.sum() if counts is None else counts @ likelihood))
 
-            self.weights = minimize(loss, self.weights, method="L-BFGS-B").x
+            self.weights = scipy.optimize.minimize(loss, self.weights, method="L-BFGS-B").x
         fit_weighted(self.estimator, X, y, sample_weight)
         self.splits = ()
         return self

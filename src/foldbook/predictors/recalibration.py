@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy
 from scipy.special import expit, log_expit, log_softmax, logit, softmax
 
 from foldbook.core.arrays import Floats
@@ -106,7 +106,7 @@ def _line(scores: Floats, observed: Floats, weights: Floats, link: str, loss: Lo
         return float((weights * loss(observed, centre + unit * _unlinked(line[0] + line[1] * x, link))).sum())
 
     bounds = [(None, None)] * count + [(_LEAST_SLOPE, None)]
-    line = minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-13}).x
+    line = scipy.optimize.minimize(cost, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-13}).x
     if loss is not None:
-        line = minimize(own_loss, line, method="Nelder-Mead", bounds=bounds).x
+        line = scipy.optimize.minimize(own_loss, line, method="Nelder-Mead", bounds=bounds).x
     return np.array([centre + unit * line[:-1] - line[-1] * centre, np.full(count, line[-1])])

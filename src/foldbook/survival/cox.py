@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.optimize import minimize
 
 from foldbook.core.arrays import Floats
 from foldbook.survival.curves import step_values
@@ -46,7 +46,9 @@ def ridge_coefficients(X: Any, sets: RiskSets, penalty: float, start: Floats) ->
         at = Likelihood(sets, X @ coef)
         return penalty / 2 * float(coef @ coef) - at.value, penalty * coef - X.T @ at.residuals
 
-    return np.asarray(minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-8, "maxiter": 300}).x)
+    return np.asarray(
+        scipy.optimize.minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-8, "maxiter": 300}).x
+    )
 
 
 def _newton(X: Floats, sets: RiskSets, penalty: float, coef: Floats) -> Floats:

@@ -9,8 +9,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from urllib.parse import unquote
 
-from filelock import FileLock
-
+from foldbook.core.cache import cached_bytes
 from foldbook.core.errors import UserError
 from foldbook.core.outputs import whole_file
 
@@ -52,6 +51,8 @@ def reaches(uri: str, artifact_location: str) -> bool:
 def exclusive(uri: str) -> Iterator[None]:
     """Keep other foldbook processes from setting up the same database meanwhile."""
     if file := database_file(uri):
+        from filelock import FileLock
+
         with FileLock(f"{file}.lock"):
             yield
     elif _kind(uri) in ("postgresql", "mysql"):
@@ -79,15 +80,22 @@ def prepare(file: Path) -> None:
 
 
 def _create(file: Path) -> None:
-    """An interrupted first migration breaks a database for good, so it runs on a temporary one."""
+    """An interrupted first migration breaks a database for good, so a finished one is copied into place."""
+    empty = cached_bytes("empty.db", _empty_database, library="mlflow")
+    with whole_file(file) as arriving:
+        arriving.write(empty)
+
+
+def _empty_database() -> bytes:
     from mlflow import MlflowClient
 
-    # Each of the hundreds of steps waits for the disk, which the finished file needs to do only once.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         draft = Path(scratch, "mlflow.db")
         MlflowClient(f"sqlite:///{draft}").search_experiments()
-        with whole_file(file) as arriving:
-            arriving.write(draft.read_bytes())
+        # MLflow adds its default experiment when it opens a store, with a path in that store's folder.
+        with closing(sqlite3.connect(draft)) as database, database:
+            database.execute("DELETE FROM experiments")
+        return draft.read_bytes()
 
 
 def _follow_move(database: sqlite3.Connection, home: Path) -> None:

@@ -43,6 +43,8 @@ class ModelDescription:
 
 def model_files(description: ModelDescription) -> dict[str, bytes]:
     """By each file's path in the model's folder."""
+    from unittest.mock import patch
+
     import mlflow.pyfunc
     import pandas as pd
     from mlflow.models import Model, ModelSignature
@@ -55,7 +57,9 @@ def model_files(description: ModelDescription) -> dict[str, bytes]:
     inputs = [ColSpec(AnyType(), name, required=name in required) for name in example]
     outputs = [ColSpec(_TYPES.get(kind, "string"), name) for name, kind in description.outputs.items()]
     signature = ModelSignature(Schema(inputs) if inputs else None, Schema(outputs) if outputs else None)
-    with tempfile.TemporaryDirectory() as scratch:
+    # The requirements are read from this environment. MLflow would check them against it, by scanning every package.
+    unchecked = patch("mlflow.utils.environment.warn_dependency_requirement_mismatches", create=True)
+    with tempfile.TemporaryDirectory() as scratch, unchecked:
         folder, described = Path(scratch, "model"), Model()
         mlflow.pyfunc.save_model(
             folder,

@@ -13,7 +13,8 @@ from foldbook.tracking.failures import CircuitBreaker
 
 
 def main() -> None:
-    gc.set_threshold(200_000)
+    # Loading MLflow makes a million objects that all stay, so sweeping them is wasted time.
+    gc.set_threshold(2_000_000)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     from foldbook.tracking.model_files import model_files

@@ -1,7 +1,6 @@
 """Work on one SMILES string at a time, done once, in parallel, and kept on disk."""
 
 import hashlib
-import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -13,7 +12,8 @@ from typing import TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
-from platformdirs import user_cache_path
+
+from foldbook.core.cache import cache_folder
 
 FORMAT = 1
 CHUNK = 250
@@ -42,8 +42,7 @@ def for_each(smiles: Sequence[str], compute: Callable[[str], bytes], *, name: st
 
 
 def cache_file() -> Path:
-    folder = Path(os.environ.get("FOLDBOOK_CACHE") or user_cache_path("foldbook"))
-    return folder / f"molecules-v{FORMAT}.sqlite"
+    return cache_folder() / f"molecules-v{FORMAT}.sqlite"
 
 
 @cache

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from foldbook.core.arrays import Floats, Split
 from foldbook.core.weights import relative
@@ -129,5 +129,7 @@ class _Solver:
         bounds = [(None, -1e-6 if ordered and at else None) for at in range(count)] + [(0, None)] * (2 * len(own))
         if len(start):
             options = {"gtol": tolerance, "ftol": tolerance**2, "maxiter": 2000}
-            found = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+            found = scipy.optimize.minimize(
+                objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+            )
             self.intercepts, self.slopes[terms] = unpacked(found.x)
