@@ -30,11 +30,9 @@ QUICK = ["dataset=diabetes", "model=linear"]
 SLOW = ["model=catboost", "model.patience=null", "model.iterations=1000000"]
 
 
-def start(folder, *settings, **options):
-    command = [sys.executable, "-m", "foldbook", "train", *settings]
-    return subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options
-    )
+def start(folder, *settings, command="train", **options):
+    words = [sys.executable, "-m", "foldbook", command, *settings]
+    return subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **options)
 
 
 def statuses(folder):
@@ -131,6 +129,27 @@ def test_a_full_disk_gives_a_message_and_no_half_run(tmp_path, foldbook_command)
     assert len(list((tmp_path / "outputs").iterdir())) == 1
     foldbook_command("train", *QUICK, cwd=tmp_path)
     assert statuses(tmp_path).count("FINISHED") == 2
+
+
+def test_validations_that_start_at_once_each_keep_their_result_and_a_full_disk_spoils_none(tmp_path, foldbook_command):
+    rows = foldbook.load_dataset("dataset=diabetes").frame
+    rows[:200].to_csv(tmp_path / "own.csv", index=False)
+    foldbook_command(
+        "train", "dataset.path=own.csv", "dataset.target=progression", *QUICK[1:], "output_dir=run", cwd=tmp_path
+    )
+    sizes = [60, 120, 240]
+    for size in sizes:
+        rows[200:][:size].to_csv(tmp_path / f"{size}.csv", index=False)
+    crowd = [start(tmp_path, "run", f"{size}.csv", command="validate") for size in sizes]
+    assert [(each.communicate()[1], each.returncode) for each in crowd] == [("", 0)] * 3
+    folders = list(tmp_path.glob("outputs/*"))
+    assert sorted(len(pd.read_csv(folder / "predictions.csv")) for folder in folders) == sizes
+
+    before = {path: path.read_bytes() for path in folders[0].iterdir()}
+    process = start(tmp_path, "run", "240.csv", "-o", str(folders[0]), "--force", command="validate")
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (20_000, 20_000))
+    assert "cannot be written" in process.communicate()[1]
+    assert {path: path.read_bytes() for path in folders[0].iterdir()} == before
 
 
 def test_a_folder_that_cannot_be_written_is_refused_before_training(tmp_path, foldbook_command):

@@ -30,4 +30,4 @@ def paper(
     """
     from foldbook.workflows.paper import write_paper
 
-    return write_paper(Run.of(run), Path(output).expanduser(), validation=validation, force=force, option="force=True")
+    return write_paper(Run.of(run), Path(output).expanduser(), validation=validation, force=force)

@@ -47,5 +47,5 @@ def validate(
     validation, data = validate_rows(
         opened, rows, options=read_options(read), tables=tables, by=as_names(by), new_ids=new_ids
     )
-    validation = validation if folder is None else save_validation(validation, opened, folder)
+    validation = validation if folder is None else save_validation(validation, opened, folder, force=force)
     return with_recalibration(validation, opened, data, rows) if recalibrate else validation

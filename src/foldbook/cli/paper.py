@@ -17,7 +17,5 @@ def run(arguments: argparse.Namespace) -> None:
     from foldbook.workflows.run import Run
 
     folder, validation = arguments.output.expanduser(), arguments.validation
-    document = write_paper(
-        Run.of(arguments.run), folder, validation=validation, force=arguments.force, option="--force"
-    )
+    document = write_paper(Run.of(arguments.run), folder, validation=validation, force=arguments.force)
     say(f"The manuscript is {document}, with its tables and figures beside it.")

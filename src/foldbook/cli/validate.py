@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     from foldbook.workflows.run import Run
     from foldbook.workflows.validate import output_folder, save_validation, validate_rows, with_recalibration
 
-    opened, folder = Run.of(arguments.run), output_folder(arguments.output, force=arguments.force)
+    opened, folder = Run.of(arguments.run), arguments.output and output_folder(arguments.output, force=arguments.force)
     validation, data = validate_rows(
         opened,
         arguments.file.expanduser(),
@@ -35,8 +35,8 @@ def run(arguments: argparse.Namespace) -> None:
         new_ids=arguments.new_ids,
     )
     show_validation(validation.summary, validation.evaluation)
-    saved = save_validation(validation, opened, folder)
-    say(f"Validation {saved.summary['run_id']} is in {folder}")
+    saved = save_validation(validation, opened, folder, force=arguments.force)
+    say(f"Validation {saved.summary['run_id']} is in {saved.folder}")
     if arguments.recalibrate:
         say()
         with_recalibration(saved, opened, data, arguments.file.expanduser())

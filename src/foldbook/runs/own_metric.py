@@ -1,5 +1,6 @@
 """A user's metric function in a run's folder. It is a pickle, so it is loaded only when something is scored by it."""
 
+import io
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -10,9 +11,10 @@ from foldbook.metrics import Metric, Scored
 from foldbook.runs.pickling import Pickler, Unpickler
 
 
-def save_metric(metric: Metric, file: Path) -> None:
-    with file.open("wb") as opened:
-        Pickler(opened, file.parent).dump(metric.quick)
+def metric_bytes(metric: Metric, folder: Path) -> bytes:
+    """For a file in `folder`."""
+    Pickler(content := io.BytesIO(), folder).dump(metric.quick)
+    return content.getvalue()
 
 
 def stored_metric(file: Path, name: str, *, higher_is_better: bool) -> Metric:

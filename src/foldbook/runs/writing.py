@@ -14,7 +14,7 @@ from foldbook.data.writing import write_table
 from foldbook.evaluation.provenance import COLUMNS, column_hashes
 from foldbook.evaluation.result import Result
 from foldbook.evaluation.validation.development import save_development
-from foldbook.runs.own_metric import save_metric
+from foldbook.runs.own_metric import metric_bytes
 from foldbook.runs.publishing import publish, staging
 from foldbook.runs.saved_model import save_predictor
 from foldbook.runs.stored_run import DEVELOPMENT, EVALUATION, MODEL, OWN_METRIC, PREDICTIONS, SUMMARY, summary_text
@@ -41,7 +41,7 @@ def _write(result: Result, complete: Callable[[Path], str | None], output_dir: s
         save_predictor(result.outcome.predictor, result.data, folder / MODEL)
         _write_tables(result, folder)
         if own := result.data.task.own_metric:
-            save_metric(own, folder / OWN_METRIC)
+            (folder / OWN_METRIC).write_bytes(metric_bytes(own, folder))
         summary = result.summary(complete(folder)) | {"files": sorted(path.name for path in folder.iterdir())}
         (folder / SUMMARY).write_text(summary_text(summary), encoding="utf-8")
         return publish(folder, name=result.name, in_place=output_dir is not None)

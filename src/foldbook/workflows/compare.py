@@ -1,12 +1,13 @@
 """Comparing stored runs."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from foldbook.config.stored import compared_settings
 from foldbook.core.errors import UserError
-from foldbook.core.outputs import DEFAULT_FOLDER, dated_names, refuse_existing
-from foldbook.data.writing import write_table
+from foldbook.core.outputs import new_output, refuse_existing, write_together
+from foldbook.data.writing import csv_text
 from foldbook.evaluation.leaderboard import Comparison, Entrant, compare
 from foldbook.report.compare_page import comparison_page
 from foldbook.report.terminal import say
@@ -49,9 +50,10 @@ def compare_runs(
     paths = None if output is None else _named_paths(Path(output).expanduser(), force=force)
     comparison = ranked_runs(runs, metric=metric)
     show_comparison(comparison)
-    page, table = paths or _new_paths()
-    write_table(comparison.to_frame(), table)
-    comparison_page(comparison).write(page)
+    contents = comparison_page(comparison).html().encode(), csv_text(comparison.to_frame()).encode()
+    with nullcontext(Path()) if paths else new_output("compare") as folder:
+        page, table = paths or (folder / PAGE, folder / TABLE)
+        write_together(dict(zip((page, table), contents, strict=True)), force=force)
     say(f"The comparison is in {page} and {table}")
     return comparison
 
@@ -72,9 +74,3 @@ def _named_paths(output: Path, *, force: bool) -> tuple[Path, Path]:
     for path in paths:
         refuse_existing(path, force=force)
     return paths
-
-
-def _new_paths() -> tuple[Path, Path]:
-    folders = (Path(DEFAULT_FOLDER, stem) for stem in dated_names("compare"))
-    folder = next(folder for folder in folders if not folder.exists())
-    return folder / PAGE, folder / TABLE

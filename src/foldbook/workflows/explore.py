@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,7 +11,7 @@ import pandas as pd
 
 from foldbook.core.errors import UserError
 from foldbook.core.findings import Finding
-from foldbook.core.outputs import DEFAULT_FOLDER, dated_names, refuse_existing
+from foldbook.core.outputs import new_output, refuse_existing
 from foldbook.core.reading import titles_of
 from foldbook.data.reading.files import INFERRED, ReadOptions, read_described, read_table
 from foldbook.data.reading.frames import read_frame
@@ -95,22 +95,7 @@ def check_output(output: Path | None, *, force: bool) -> Path | None:
 def write_page(found: Exploration, output: Path | None = None) -> Path:
     """Replace `output` with the page, or else give it a new name under outputs/."""
     page = exploration_page(found)
-    path = output or _claim_name(found.view.name)
-    try:
+    name = f"explore_{found.view.name.replace('.', '_')}"
+    with nullcontext(output) if output else new_output(name, suffix=".html") as path:
         page.write(path)
-    except BaseException:
-        if output is None:
-            path.unlink()
-        raise
     return path
-
-
-def _claim_name(name: str) -> Path:
-    """An empty file holds the name against another process that explores the same table."""
-    Path(DEFAULT_FOLDER).mkdir(exist_ok=True)
-    stems = dated_names(f"explore_{name.replace('.', '_')}")
-    while True:
-        path = Path(DEFAULT_FOLDER, f"{next(stems)}.html")
-        with suppress(FileExistsError):
-            path.touch(exist_ok=False)
-            return path

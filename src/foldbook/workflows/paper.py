@@ -5,7 +5,7 @@ from pathlib import Path
 
 from foldbook.config.stored import threshold_of
 from foldbook.core.errors import FoldbookWarning, UserError
-from foldbook.core.outputs import whole_file
+from foldbook.core.outputs import write_together
 from foldbook.report.paper.document import DOCUMENT
 from foldbook.report.paper.older_runs import LACKING, sections_from_files
 from foldbook.report.paper.outline import manuscript
@@ -16,19 +16,12 @@ from foldbook.workflows.run import Run
 from foldbook.workflows.validate import Validation
 
 
-def write_paper(
-    run: Run, folder: Path, *, validation: Validation | str | Path | None, force: bool, option: str
-) -> Path:
-    """Gives the document. `option` is how the caller spells `force`."""
+def write_paper(run: Run, folder: Path, *, validation: Validation | str | Path | None, force: bool) -> Path:
+    """Gives the document."""
     sections, notices = _sections(run)
     checked, updated = _validation(run, validation)
     paper = manuscript(run.summary, run.evaluation, sections, validation=checked, updated=updated, notices=notices)
-    files = paper.files()
-    if not force and (taken := [name for name in files if (folder / name).exists()]):
-        raise UserError(f"{folder / taken[-1]} exists. Choose another folder, or replace its files with {option}.")
-    for name, content in files.items():
-        with whole_file(folder / name) as file:
-            file.write(content)
+    write_together({folder / name: content for name, content in paper.files().items()}, force=force)
     if lacking := sorted(paper.images.lacking):
         listed = ", ".join(f"{each} (U+{ord(each):04X})" for each in lacking[:10])
         notices.append(

@@ -13,10 +13,10 @@ from foldbook.config.stored import missing_codes_of, threshold_of
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, require_columns
 from foldbook.core.findings import Finding
-from foldbook.core.outputs import DEFAULT_FOLDER, dated_names, refuse_existing, whole_file
+from foldbook.core.outputs import new_output, refuse_existing, write_together
 from foldbook.data.cells import without_codes
 from foldbook.data.reading.files import INFERRED, ReadOptions
-from foldbook.data.writing import write_table
+from foldbook.data.writing import csv_text
 from foldbook.evaluation.validation.labelled import labelled_rows, without_training_rows
 from foldbook.evaluation.validation.scoring import FrozenEvaluation, Scoring, frozen_evaluation
 from foldbook.evaluation.validation.shift import column_shifts
@@ -27,7 +27,7 @@ from foldbook.report.numbers import with_interval
 from foldbook.report.page import Page
 from foldbook.report.shown import Shown
 from foldbook.report.validation_page import validation_page
-from foldbook.runs.own_metric import save_metric
+from foldbook.runs.own_metric import metric_bytes
 from foldbook.runs.stored_run import (
     EVALUATION,
     MODEL,
@@ -166,11 +166,8 @@ def _labelled(run: Run, rows: Rows, options: ReadOptions, tables: Mapping[str, R
     return labelled_rows(replace(run.predictor, schema=schema), given, sides, name=name, forward=forward)
 
 
-def output_folder(output: Path | None, *, force: bool) -> Path:
+def output_folder(output: Path, *, force: bool) -> Path:
     """A run's own files are never replaced, though they have the same names."""
-    if output is None:
-        folders = (Path(DEFAULT_FOLDER, stem) for stem in dated_names("validation"))
-        return next(folder for folder in folders if not folder.exists())
     if (output := output.expanduser()).is_file():
         raise UserError(f"{output} is a file. Name a folder with -o.")
     if (output / MODEL).is_dir() and (output / SUMMARY).exists():
@@ -180,18 +177,19 @@ def output_folder(output: Path | None, *, force: bool) -> Path:
     return output
 
 
-def save_validation(validation: Validation, run: Run, folder: Path) -> Validation:
-    """With its files in `folder`, and in MLflow under its run, if that is tracked."""
-    write_table(validation.predictions, folder / PREDICTIONS)
-    with whole_file(folder / EVALUATION) as file:
-        validation.evaluation.table.to_parquet(file)
-    validation.page().write(folder / REPORT)
-    paths = [folder / name for name in _FILES]
+def save_validation(validation: Validation, run: Run, folder: Path | None, *, force: bool) -> Validation:
+    """With its files in `folder` or in a new one, and in MLflow under its run, if that is tracked."""
+    if folder is None:
+        with new_output("validation") as new:
+            return save_validation(validation, run, new, force=False)
+    files = {
+        folder / PREDICTIONS: csv_text(validation.predictions).encode(),
+        folder / EVALUATION: validation.evaluation.table.to_parquet(),
+        folder / REPORT: validation.html().encode(),
+    }
     if own := validation.evaluation.task.own_metric:
-        save_metric(own, folder / OWN_METRIC)
-        paths.insert(0, folder / OWN_METRIC)
-    with recorded_validation(validation.summary, run.config if run.folder else None, paths) as run_id:
-        summary = validation.summary | {"run_id": run_id}
-        with whole_file(folder / SUMMARY) as file:
-            file.write(summary_text(summary).encode())
+        files[folder / OWN_METRIC] = metric_bytes(own, folder)
+    with recorded_validation(validation.summary, run.config if run.folder else None, [*files, folder / SUMMARY]) as id_:
+        summary = validation.summary | {"run_id": id_}
+        write_together(files | {folder / SUMMARY: summary_text(summary).encode()}, force=force)
     return replace(validation, summary=summary, folder=folder)
