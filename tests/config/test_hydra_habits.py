@@ -284,3 +284,8 @@ def is_alive(process):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+@pytest.mark.parametrize("role", ["group", "event", "start", "weight", "site"])
+def test_a_column_whose_name_looks_like_a_number_keeps_its_spelling(role):
+    assert compose(["dataset.path=a.csv", f"dataset.{role}=007"])["dataset"][role] == "007"

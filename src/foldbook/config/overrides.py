@@ -21,6 +21,7 @@ from foldbook.core.settings import key_of
 
 _TEXT_KEY = re.compile(
     r"dataset\.(path|name|target|positive|group|time|fold|smiles|text|categories|drop|keep|source_column)"
+    r"|dataset\.(event|start|weight|site|series)"
     r"|dataset\.read\.(sep|decimal|missing|missing_in|text)|features\.columns|report\.by|tracking\.experiment"
 )
 _TEMPLATE_KEY = re.compile(r"output_dir|name|hydra\.(run\.dir|sweep\.(sub)?dir)")
