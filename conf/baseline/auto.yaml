@@ -1,3 +1,3 @@
-# The strongest on the same folds of a constant and, for a cohort or forward folds, the forecasts that repeat the past.
+# The best simple prediction on the same folds. It tries a constant, and past values for a cohort or a time series.
 defaults: [dummy, _self_]
 naive: auto

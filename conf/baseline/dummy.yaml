@@ -1,4 +1,4 @@
-# A constant: the training rows' class shares, or the value that suits the metric.
+# A constant from the training rows: the class proportions, or the best value for the metric.
 features:
   columns: []
 model:

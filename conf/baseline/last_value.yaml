@@ -1,3 +1,3 @@
-# A subject's last known value, or under forward folds each series' last value.
+# The last known value of the same subject or, with forward folds, of the same series.
 defaults: [dummy, _self_]
 naive: last_value

@@ -1,3 +1,3 @@
-# Each series' value a year earlier, on the same weekday; with less than a year to go on, a week earlier.
+# The series' value on the same weekday a year earlier. With less than a year of history, a week earlier.
 defaults: [dummy, _self_]
 naive: seasonal_naive

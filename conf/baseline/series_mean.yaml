@@ -1,3 +1,3 @@
-# Under forward folds, each series' mean in the training rows.
+# For forward folds: the series' mean in the training rows.
 defaults: [dummy, _self_]
 naive: series_mean

@@ -1,4 +1,4 @@
-# Each stretch of dataset.time is scored by a model of the rows before it.
+# Rolling origin: test on each period of dataset.time, after training on the earlier rows.
 kind: forward
 folds: 5
-period: null  # day, week, month, quarter or year, to score the last calendar periods
+period: null  # day, week, month, quarter or year, to test on the latest calendar periods

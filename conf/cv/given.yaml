@@ -1,2 +1,2 @@
-# Each value of dataset.fold is scored by a model of the other rows.
+# Your own folds: test on each value of dataset.fold, after training on the other rows.
 kind: given

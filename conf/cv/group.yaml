@@ -1,4 +1,4 @@
-# Each subject of dataset.group lies in one fold.
+# Grouped k-fold: all the rows of a subject (dataset.group) are in one fold.
 kind: group
 folds: 5
 repeats: 1

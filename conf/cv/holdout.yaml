@@ -1,5 +1,5 @@
-# One split: by subject, else the latest rows if there is a time, else at random.
+# One train/test split. It holds out subjects, or else the latest rows, or else random rows.
 kind: holdout
-test_size: null  # a share or a number of rows; null for a fifth, or for what train_size leaves
+test_size: null  # a proportion or a number of rows; null for a fifth, or for the rows that train_size leaves
 train_size: null
 repeats: 1

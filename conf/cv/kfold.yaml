@@ -1,4 +1,4 @@
-# Shuffled folds. Groups and copies of a row still stay together.
+# Shuffled k-fold. The rows of a subject, and duplicate rows, still stay in one fold.
 kind: kfold
 folds: 5
 repeats: 1

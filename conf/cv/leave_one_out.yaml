@@ -1,2 +1,2 @@
-# Each row, or each subject, is scored by a model of all the others.
+# Test on each row or subject, after training on all the others.
 kind: leave_one_out

@@ -1,4 +1,4 @@
-# Molecules with one Murcko scaffold lie in one fold.
+# Molecules with the same Murcko scaffold are in one fold.
 kind: scaffold
 folds: 5
 repeats: 1

@@ -1,4 +1,4 @@
-# Shuffled folds with the same share of each class.
+# Stratified k-fold: each fold has about the same class proportions.
 kind: stratified
 folds: 5
 repeats: 1

@@ -1,4 +1,4 @@
-# Each subject lies in one fold, and the classes are spread evenly.
+# Stratified k-fold, with all the rows of a subject in one fold.
 kind: stratified_group
 folds: 5
 repeats: 1

@@ -1,10 +1,10 @@
-# Numbers, categories, dates, free text and molecules, each as the model needs them.
+# Preprocesses numbers, categories, dates, text and molecules as the model needs.
 derive: {}
 encoders:
   text:
     _target_: foldbook.features.text.encoder.TextEncoder
   molecules:
     _target_: foldbook.features.molecules.encoder.MoleculeEncoder
-# features.impute=true fills a missing number from the other columns, inside each fold.
-# features.target=log learns a skewed quantity by its logarithm.
+# features.impute=true imputes missing numbers from the other columns, within each fold.
+# features.target=log fits the model to the logarithm of a skewed target.
 select: null  # keep this many features, chosen inside each fold

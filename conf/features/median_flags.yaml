@@ -1,4 +1,4 @@
-# features=auto, but gaps get the median and no flag, and each column of 0 and 1 is one-hot.
+# Like features=auto, but with no missing indicators, and with binary columns one-hot encoded.
 defaults: [auto, _self_]
 encoders:
   numbers:

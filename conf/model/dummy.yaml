@@ -1,3 +1,3 @@
-# Ignores the features.
+# Predicts a constant, and ignores the features.
 _target_: foldbook.models.dummy.dummy
 space: {}

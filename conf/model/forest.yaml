@@ -1,4 +1,4 @@
-# A random forest. Takes any of scikit-learn's parameters; null follows the size of the data.
+# A random forest. It accepts any scikit-learn parameter. null means a default for the size of the data.
 _target_: foldbook.models.forest.forest
 extra_trees: false
 n_estimators: null

@@ -1,4 +1,4 @@
-# scikit-learn's forest as it is: it splits on unanswered questions itself, which beat imputing them.
+# scikit-learn's default forest. It handles missing answers itself, which scored better than imputing them.
 _target_: sklearn.ensemble.RandomForestClassifier
 n_estimators: 300
 criterion: entropy

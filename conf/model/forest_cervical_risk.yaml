@@ -1,4 +1,4 @@
-# Random cuts and larger leaves, for a weak signal. Unanswered questions stay missing.
+# Random splits and larger leaves, for a weak signal. Missing answers are not imputed.
 _target_: sklearn.ensemble.ExtraTreesClassifier
 n_estimators: 300
 criterion: entropy

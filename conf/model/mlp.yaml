@@ -1,4 +1,4 @@
-# A small neural network, stopped early on rows held out inside the fold.
+# A small neural network. Early stopping uses part of each fold's training rows.
 _target_: foldbook.models.mlp.mlp
 width: 128
 depth: 2

@@ -1,5 +1,5 @@
 # @package hydra
-# While these are as here, each run gets a folder under outputs/ that is named after it.
+# With these defaults, each run gets its own folder under outputs/.
 run:
   dir: outputs/${now:%Y-%m-%d_%H%M%S}
 sweep:

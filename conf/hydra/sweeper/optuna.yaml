@@ -6,5 +6,5 @@ n_trials: null  # tune.trials
 n_jobs: null  # tune.parallel
 storage: null  # tune.storage
 study_name: null  # tune.study
-direction: null  # the metric says which way is better; the other is refused
+direction: null  # set by the metric; the opposite direction is refused
 params: null  # the search, written as on the command line

@@ -2,19 +2,30 @@
 
 import argparse
 
+_EXAMPLES = """examples:
+  foldbook blocks outputs/RUN
+  foldbook blocks dataset=diabetes model=linear --block 'bmi,bp' --block 's*' --shuffles 99"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
     parser.add_argument(
-        "settings", nargs="+", metavar="RUN|SETTING", help="a run, or settings as for train; or a run and then settings"
+        "settings", nargs="+", metavar="RUN|SETTING", help="a finished run, settings as for train, or both"
     )
     parser.add_argument(
         "--block",
         action="append",
         default=[],
         metavar="NAME",
-        help="an entry of features.derive, or columns such as 'age,Jitter*'; repeatable (default: every entry)",
+        help="the features to test: columns, or an entry of features.derive; can be repeated (default: every entry)",
     )
-    parser.add_argument("--shuffles", type=int, default=19, metavar="N", help="the least p is 1 / (N + 1) (19)")
+    parser.add_argument(
+        "--shuffles",
+        type=int,
+        default=19,
+        metavar="N",
+        help="the number of permutations; the smallest possible p-value is 1 / (N + 1) (default: 19)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> None:

@@ -4,18 +4,25 @@ import argparse
 
 from foldbook.core.settings import require_whole
 
+_EXAMPLES = """examples:
+  foldbook compare
+  foldbook compare outputs/RUN_1 outputs/RUN_2 --metric log_loss"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
     parser.add_argument(
         "runs",
         nargs="*",
         metavar="RUN",
-        help="an MLflow run id, a prefix of one, or an output folder; by default the latest comparable runs",
+        help="a run's output folder, its MLflow id, or the start of that id (default: the latest comparable runs)",
     )
-    parser.add_argument("--metric", help="the metric to rank by; by default the runs' own")
-    parser.add_argument("-n", "--last", type=int, default=20, metavar="N", help="how many of the latest runs (20)")
+    parser.add_argument("--metric", help="the metric to rank by (default: the runs' primary metric)")
     parser.add_argument(
-        "-o", "--output", metavar="PATH", help="a folder, NAME.html or NAME.csv; by default a new folder in outputs/"
+        "-n", "--last", type=int, default=20, metavar="N", help="how many of the latest runs to compare (default: 20)"
+    )
+    parser.add_argument(
+        "-o", "--output", metavar="PATH", help="a folder, NAME.html or NAME.csv (default: a new folder in outputs/)"
     )
     parser.add_argument("--force", action="store_true", help="replace the output if it exists")
 

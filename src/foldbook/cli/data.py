@@ -2,14 +2,19 @@
 
 import argparse
 
+_EXAMPLES = """examples:
+  foldbook data list
+  foldbook data download cervical"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
     actions = parser.add_subparsers(dest="action", required=True)
-    actions.add_parser("list", help="show each study's data, credit and state")
-    download = actions.add_parser("download", help="fetch data into FOLDBOOK_DATA (default: ./data)")
+    actions.add_parser("list", help="list the data sets, their sources, and which are downloaded")
+    download = actions.add_parser("download", help="download into the folder FOLDBOOK_DATA (default: ./data)")
     download.add_argument("names", nargs="+", metavar="NAME", help="a name from the list, or all")
     download.add_argument(
-        "--mirror", metavar="URL", help="a served copy of a data folder, to use in place of the publishers"
+        "--mirror", metavar="URL", help="download from this copy of a data folder, not from the publishers"
     )
 
 

@@ -17,18 +17,32 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = _EXAMPLES
     add = parser.add_argument
     add("data", nargs="+", metavar="FILE|SETTING", help="a table, or settings such as experiment=parkinsons")
-    add("--target", dest="targets", action="append", default=[], metavar="COLUMN", help="repeatable")
-    add("--total", action="store_true", help="add the sum of the targets as one more")
-    add("--against", metavar="FILE", help="a second table, for a classifier to tell from the first")
-    add("--group", metavar="COLUMN", help="names each row's subject; inferred unless given or none")
-    add("--time", metavar="COLUMN", help="dates each row; inferred unless given or none")
-    add("--by", metavar="COLUMN", help="the category to split the targets by (default: the most telling)")
-    add("--drop", action="append", default=[], metavar="COLUMN", help="leave out; repeatable")
-    add("--panel", nargs="+", action="extend", default=[], metavar="COLUMN", help="to test as a family of their own")
-    add("--seed", type=int, default=0, help="for samples and folds (default: 0)")
-    add("-o", "--output", type=Path, metavar="PAGE.html", help="default: a new file under outputs/")
+    add(
+        "--target",
+        dest="targets",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a column to predict; can be repeated",
+    )
+    add("--total", action="store_true", help="add the sum of the targets as another target")
+    add("--against", metavar="FILE", help="test whether this second table differs (adversarial validation)")
+    add("--group", metavar="COLUMN", help="the subject of each row, or none (default: detected)")
+    add("--time", metavar="COLUMN", help="the time of each row, or none (default: detected)")
+    add("--by", metavar="COLUMN", help="split the targets by this column (default: the most related category)")
+    add("--drop", action="append", default=[], metavar="COLUMN", help="leave this column out; can be repeated")
+    add(
+        "--panel",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="COLUMN",
+        help="prespecified columns, which get their own multiple-testing correction",
+    )
+    add("--seed", type=int, default=0, help="the random seed (default: 0)")
+    add("-o", "--output", type=Path, metavar="PAGE.html", help="the output (default: a new file in outputs/)")
     add("--force", action="store_true", help="replace the page if it exists")
-    add("--config-dir", type=Path, action="append", default=[], metavar="DIR", help="your own config files")
+    add("--config-dir", type=Path, action="append", default=[], metavar="DIR", help="a folder of your own config files")
     add_read_options(parser)
 
 

@@ -8,12 +8,12 @@ from foldbook.core.errors import UserError
 
 
 def add_run_and_rows(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="an MLflow run id, a unique prefix of one, or an output folder")
-    parser.add_argument("file", metavar="FILE", type=Path, help="rows with the columns that the run was trained on")
+    parser.add_argument("run", metavar="RUN", help="a run's output folder, its MLflow id, or the start of that id")
+    parser.add_argument("file", metavar="FILE", type=Path, help="a table with the model's features")
     parser.add_argument(
-        "--table", action="append", default=[], metavar="NAME=FILE", help="a side table of a cohort; repeatable"
+        "--table", action="append", default=[], metavar="NAME=FILE", help="a side table of a cohort; can be repeated"
     )
-    parser.add_argument("--force", action="store_true", help="replace the output, whatever it holds")
+    parser.add_argument("--force", action="store_true", help="replace any existing output")
     add_read_options(parser)
 
 

@@ -3,12 +3,19 @@
 import argparse
 from pathlib import Path
 
+_EXAMPLES = """examples:
+  foldbook paper outputs/RUN -o manuscript
+  foldbook paper outputs/RUN --validation validated"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("run", metavar="RUN", help="an MLflow run id, a unique prefix of one, or an output folder")
-    parser.add_argument("--validation", metavar="DIR", type=Path, help="what `foldbook validate` wrote for this run")
-    parser.add_argument("-o", "--output", metavar="DIR", type=Path, default=Path("paper"), help="(default: paper)")
-    parser.add_argument("--force", action="store_true", help="replace files of the same names in the output folder")
+    parser.epilog = _EXAMPLES
+    parser.add_argument("run", metavar="RUN", help="a run's output folder, its MLflow id, or the start of that id")
+    parser.add_argument("--validation", metavar="DIR", type=Path, help="the output of `foldbook validate` for this run")
+    parser.add_argument(
+        "-o", "--output", metavar="DIR", type=Path, default=Path("paper"), help="the output folder (default: paper)"
+    )
+    parser.add_argument("--force", action="store_true", help="replace existing files in the output folder")
 
 
 def run(arguments: argparse.Namespace) -> None:

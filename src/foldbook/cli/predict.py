@@ -7,13 +7,20 @@ from foldbook.cli.new_rows import add_run_and_rows, side_tables
 from foldbook.cli.read_options import read_options
 from foldbook.core.outputs import output_for
 
+_EXAMPLES = """examples:
+  foldbook predict outputs/RUN new.csv -o predicted.csv
+  foldbook predict outputs/RUN test.csv --submission"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
     parser.add_argument(
-        "-o", "--output", type=Path, help=".csv, .tsv, .parquet or .xlsx (default: FILE_predictions.csv)"
+        "-o", "--output", type=Path, help="a .csv, .tsv, .parquet or .xlsx file (default: FILE_predictions.csv)"
     )
     parser.add_argument(
-        "--submission", action="store_true", help="write only ids and predictions, or a cohort's dataset.submission"
+        "--submission",
+        action="store_true",
+        help="write only ids and predictions, for a competition; a cohort follows dataset.submission",
     )
     add_run_and_rows(parser)
 

@@ -4,7 +4,7 @@ import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("runs", nargs="*", metavar="DIR", help="a folder with runs in or under it; by default outputs/")
+    parser.add_argument("runs", nargs="*", metavar="DIR", help="a folder to search for runs (default: outputs/)")
 
 
 def run(arguments: argparse.Namespace) -> None:

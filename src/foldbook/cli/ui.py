@@ -4,7 +4,7 @@ import argparse
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-p", "--port", type=int, default=5000, help="on 127.0.0.1 (default: 5000)")
+    parser.add_argument("-p", "--port", type=int, default=5000, help="the port on 127.0.0.1 (default: 5000)")
 
 
 def run(arguments: argparse.Namespace) -> None:

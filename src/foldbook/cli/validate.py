@@ -6,12 +6,29 @@ from pathlib import Path
 from foldbook.cli.new_rows import add_run_and_rows, side_tables
 from foldbook.cli.read_options import read_options
 
+_EXAMPLES = """examples:
+  foldbook validate outputs/RUN other_hospital.csv --by sex -o validated
+  foldbook validate outputs/RUN other_hospital.csv --recalibrate"""
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", type=Path, metavar="DIR", help="a folder (default: a new one in outputs/)")
-    parser.add_argument("--by", action="append", default=[], metavar="COLUMN", help="score its subgroups; repeatable")
-    parser.add_argument("--new-ids", action="store_true", help="ids that the training table had name other subjects")
-    parser.add_argument("--recalibrate", action="store_true", help="also save a run with a new intercept and slope")
+    parser.epilog = _EXAMPLES
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="DIR", help="the output folder (default: a new one in outputs/)"
+    )
+    parser.add_argument(
+        "--by",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="also score each subgroup of this column; can be repeated",
+    )
+    parser.add_argument(
+        "--new-ids", action="store_true", help="treat all subjects as new, even if their ids were in training"
+    )
+    parser.add_argument(
+        "--recalibrate", action="store_true", help="also save a recalibrated model, with a new intercept and slope"
+    )
     add_run_and_rows(parser)
 
 
