@@ -11,12 +11,14 @@ from foldbook.config.planning import evaluate, plan_run
 from foldbook.core.errors import UserError
 from foldbook.data.building import build_dataset
 from foldbook.data.molecules.sets import chembl_series
-from foldbook.screening import suggestions
+from foldbook.screening import candidates
 from foldbook.screening.acquisition import ACQUISITIONS, Strategy
-from foldbook.screening.measured import candidate_keys
+from foldbook.screening.goal import Goal
+from foldbook.screening.measured import measured_table
 from foldbook.screening.replay import Campaign, replay
-from foldbook.screening.suggestions import Goal, suggest
-from foldbook.workflows.suggest import suggest_from_file
+from foldbook.screening.suggestions import suggest
+from foldbook.screening.surrogate import Surrogate
+from foldbook.workflows.suggest import suggest_to_file
 from foldbook.workflows.train import run_plan
 
 SERIES = chembl_series().iloc[::8].reset_index(drop=True).rename(columns={"activity": "y"})
@@ -34,16 +36,15 @@ def run(tmp_path_factory):
         return run_plan(plan_run(config, build_dataset(KNOWN, target="y")))
 
 
-def suggested(plan, pool, count=5, target=None, **strategy):
-    predictor, goal = plan.recipe.fit(plan.data), Goal.of(plan.data.task, target)
-    values = plan.data.y[:, plan.data.task.targets.index(goal.target)]
-    measured = pd.Series(values, index=candidate_keys(plan.data.frame, predictor.schema))
-    return suggest(predictor, pool, measured, count=count, strategy=Strategy(**strategy), goal=goal)
+def suggested(plan, pool, count=5, target=None, minimize=False, **strategy):
+    predictor, goal = plan.recipe.fit(plan.data), Goal.of([plan.data.task], target=target, minimize=minimize)
+    surrogate = Surrogate(predictor, dict(measured_table(plan.data, predictor.schema)))
+    return suggest([surrogate], pool, count=count, strategy=Strategy(**strategy), goal=goal)
 
 
 def from_file(run, pool, folder, **options):
     pool.to_csv(folder / "pool.csv", index=False)
-    suggest_from_file(run, folder / "pool.csv", folder / "next.csv", **options)
+    suggest_to_file([run], folder / "pool.csv", folder / "next.csv", **options)
     return pd.read_csv(folder / "next.csv")
 
 
@@ -94,7 +95,7 @@ def test_the_list_of_what_is_on_order_is_not_replaced(run, tmp_path):
 
 def test_a_smi_file_is_a_pool(run, tmp_path):
     (tmp_path / "pool.smi").write_text("SMILES Name\nCCO\tethyl alcohol\n\nc1ccccc1\nCC(=O)O  acid \n")
-    suggest_from_file(run, tmp_path / "pool.smi", tmp_path / "next.csv")
+    suggest_to_file([run], tmp_path / "pool.smi", tmp_path / "next.csv")
     table = pd.read_csv(tmp_path / "next.csv").sort_values("row")[["smiles", "name"]].fillna("")
     assert table.to_numpy().tolist() == [["CCO", "ethyl alcohol"], ["c1ccccc1", ""], ["CC(=O)O", "acid"]]
 
@@ -130,7 +131,7 @@ def test_mistakes_are_named(run, tmp_path, pool, options, message):
 def test_minimising_is_maximising_the_negative_in_any_order_of_rows(planned, acquisition, monkeypatch):
     known = BOWL.sample(12, random_state=0)
     lowest = suggested(planned(known, "model=gp"), GRID, acquisition=acquisition, minimize=True).batch["row"]
-    monkeypatch.setattr(suggestions, "BLOCK_ROWS", 70)
+    monkeypatch.setattr(candidates, "BLOCK_ROWS", 70)
     shuffled = GRID.sample(frac=1, random_state=1)
     highest = suggested(planned(known.assign(y=-known["y"]), "model=gp"), shuffled, acquisition=acquisition).batch[
         "row"
@@ -154,8 +155,6 @@ def test_a_measured_molecule_is_new_under_other_conditions(planned):
 def test_models_without_error_bars_rank_by_their_prediction(planned):
     found = suggested(planned(KNOWN, "model=linear"), POOL)
     assert found.table.dropna(subset="score")["prediction"].is_monotonic_decreasing
-    with pytest.raises(UserError, match="model=gp"):
-        suggested(planned(KNOWN, "model=linear"), POOL, acquisition="ei")
 
 
 def test_classes_and_several_targets(planned):
@@ -169,8 +168,8 @@ def test_classes_and_several_targets(planned):
 
 
 def replayed(plan, **campaign):
-    goal = Goal.of(plan.data.task, None)
-    return replay(plan.recipe, plan.data, Campaign(**campaign), strategy=Strategy(minimize=True), goal=goal)
+    goal = Goal.of([plan.data.task], minimize=True)
+    return replay(plan.recipe, plan.data, Campaign(**campaign), strategy=Strategy(), goal=goal)
 
 
 def test_a_replay_beats_random_picking(planned):

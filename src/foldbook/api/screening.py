@@ -1,29 +1,35 @@
 """Choosing what to measure next."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from foldbook.core.errors import UnfamiliarRowsWarning
+from foldbook.core.errors import FoldbookWarning, UnfamiliarRowsWarning
 from foldbook.data.table import read_options
 from foldbook.report.figures import Plot
 from foldbook.report.replay import replay_page, replay_plot
 from foldbook.report.shown import Shown
+from foldbook.report.suggestions import suggestions_page
 from foldbook.screening import replay as campaigns
 from foldbook.screening.acquisition import asked_strategy
-from foldbook.workflows.run import Run, RunLike
-from foldbook.workflows.suggest import rank_pool
+from foldbook.screening.goal import Goal
+from foldbook.workflows.run import RunLike
+from foldbook.workflows.suggest import rank_candidates
 
 
 def suggest(
-    run: RunLike,
-    pool: Any,
+    run: "RunLike | Sequence[RunLike]",
+    pool: Any = None,
     *,
+    ranges: Mapping[str, Any] | None = None,
     count: int = 10,
-    minimize: bool = False,
+    maximize: str | Sequence[str] = (),
+    minimize: bool | str | Sequence[str] = False,
+    bounds: str | Sequence[str] | Mapping[str, Any] = (),
     acquisition: str | None = None,
     kappa: float | None = None,
     diversity: float | None = None,
@@ -32,23 +38,30 @@ def suggest(
     smiles: str | None = None,
     exclude: Any = None,
     everything: bool = False,
+    page: str | Path | None = None,
     read: Mapping[str, Any] | None = None,
 ) -> pd.DataFrame:
     """The candidates to measure next, as `foldbook suggest` picks them: the best first, with the pool's index.
 
     Args:
-        run: A run, or anything that `open_run` takes.
+        run: A run, or anything that `open_run` takes, or a list of these.
         pool: A DataFrame or a file's path. Candidates that the run has measured are skipped.
+        ranges: In place of a pool. For each column a (low, high) tuple, a (low, high, step) tuple, a list of
+            values or one value. A column that is left out keeps its training range.
         count: The size of the batch.
-        minimize: Whether lower is better.
-        acquisition: "ei", "pi", "ucb", "thompson" or "mean". By default "ei", if the model has error bars.
+        maximize: The targets or columns that should be high.
+        minimize: Those that should be low. True says that of the only target.
+        bounds: Limits on targets or columns, such as `["purity>=95"]` or `{"purity": (95, None)}`.
+        acquisition: "ei", "pi", "ucb", "thompson" or "mean". By default "ei", or "mean" to rank a pool without a
+            Gaussian process.
         kappa: The standard deviations that "ucb" adds.
         diversity: 0 for the plain ranking, 1 or more for a very varied batch.
-        seed: Of the draws of "thompson".
-        target: One of several targets, or the class to look for.
+        seed: Of the draws of "thompson", and of the search within ranges.
+        target: The only objective: one of several targets, or the class to look for.
         smiles: The pool's column of molecules, if it is not named as in training.
         exclude: A DataFrame or file of candidates to skip, such as those on order.
         everything: Whether to give every row of the pool, not only the batch.
+        page: Where to save the HTML page with the plots. It replaces any file there.
         read: How to read the files; the keys are those of `dataset.read`.
 
     Example:
@@ -56,14 +69,22 @@ def suggest(
         >>> run = foldbook.train(data=known, target="effect", keep="dose", time=None, model="gp", track=False)
         >>> foldbook.suggest(run, pd.DataFrame({"dose": [3, 21, 35]}), count=1)["dose"].tolist()
         [21]
+        >>> foldbook.suggest(run, ranges={"dose": (0, 40)}, count=1)["dose"].tolist()
+        [21]
     """
-    strategy = asked_strategy(acquisition=acquisition, minimize=minimize, kappa=kappa, diversity=diversity, seed=seed)
-    ranking = rank_pool(
-        Run.of(run),
+    strategy = asked_strategy(
+        acquisition=acquisition, kappa=kappa, diversity=diversity, seed=seed, draws_anyway=ranges is not None
+    )
+    ranking = rank_candidates(
+        run if isinstance(run, Sequence) and not isinstance(run, str) else [run],
         pool,
+        ranges=ranges,
         count=count,
         strategy=strategy,
-        target=None if target is None else str(target),
+        target=target,
+        maximize=maximize,
+        minimize=minimize,
+        bounds=bounds,
         smiles=smiles,
         exclude=exclude,
         everything=everything,
@@ -71,7 +92,11 @@ def suggest(
     )
     if message := " ".join(ranking.unfamiliar.warnings()):
         warnings.warn(message, UnfamiliarRowsWarning, stacklevel=2)
-    return ranking.table.set_axis(ranking.pool.index.take(ranking.table["row"]))
+    for message in ranking.proposal.doubts():
+        warnings.warn(message, FoldbookWarning, stacklevel=2)
+    if page is not None:
+        suggestions_page(ranking.proposal).write(Path(page).expanduser())
+    return ranking.table
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +147,7 @@ def replay(
         rounds: How many batches follow the start.
         top: How many of the best are sought; by default 1%, or a whole class.
         seeds: The number of campaigns.
-        minimize: As for `suggest`.
+        minimize: Whether lower is better.
         acquisition: As for `suggest`.
         kappa: As for `suggest`.
         diversity: As for `suggest`.
@@ -145,12 +170,8 @@ def replay(
         chosen.require_untracked()
     campaign = campaigns.Campaign(start=start, batch=batch, rounds=rounds, top=top, seeds=seeds)
     strategy = asked_strategy(
-        acquisition=acquisition,
-        minimize=minimize,
-        kappa=kappa,
-        diversity=diversity,
-        seed=chosen.seed,
-        draws_anyway=True,
+        acquisition=acquisition, kappa=kappa, diversity=diversity, seed=chosen.seed, draws_anyway=True
     )
-    result = (run_replay if track else play)(chosen, campaign, strategy, target=None if seek is None else str(seek))
+    goal = Goal.of([chosen.table.task], target=seek, minimize=bool(minimize))
+    result = (run_replay if track else play)(chosen, campaign, strategy, goal)
     return Replay(**vars(result), name=replay_name(chosen), simulated=chosen.table.simulated)

@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--rounds", type=int, help="(5)")
     group.add_argument("--top", type=float, metavar="SIZE", help="the best, which are sought (0.01, or a whole class)")
     group.add_argument("--seeds", type=int, help="the number of campaigns, from --seed up (5)")
+    parser.add_argument("--minimize", "--minimise", action="store_true", help="lower is better (default: higher)")
     add_strategy_options(parser)
     parser.epilog = """\
 examples:
@@ -29,6 +30,7 @@ examples:
 def run(arguments: argparse.Namespace) -> None:
     from foldbook.config.composing import compose
     from foldbook.config.settings import RunSettings
+    from foldbook.screening.goal import Goal
     from foldbook.screening.replay import Campaign
     from foldbook.workflows.replay import names_a_model, run_replay
 
@@ -40,4 +42,6 @@ def run(arguments: argparse.Namespace) -> None:
         compose([*([] if names_a_model(arguments.settings) else ["model=gp"]), *arguments.settings])
     )
     arguments.seed = settings.seed if arguments.seed is None else arguments.seed
-    run_replay(settings, campaign, strategy(arguments, draws_anyway=True), target=arguments.target)
+    chosen = strategy(arguments, draws_anyway=True)
+    goal = Goal.of([settings.table.task], target=arguments.target, minimize=arguments.minimize)
+    run_replay(settings, campaign, chosen, goal)

@@ -7,9 +7,11 @@ from foldbook.screening.acquisition import ACQUISITIONS, Strategy, asked_strateg
 
 def add_strategy_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("choosing")
-    group.add_argument("--minimize", "--minimise", action="store_true", help="lower is better (default: higher)")
     group.add_argument(
-        "-a", "--acquisition", choices=ACQUISITIONS, help="default: ei, or mean for a model without error bars"
+        "-a",
+        "--acquisition",
+        choices=ACQUISITIONS,
+        help="default: ei, or mean to rank a pool without a Gaussian process",
     )
     group.add_argument("--kappa", type=float, help=f"ucb's standard deviations ({Strategy.kappa})")
     group.add_argument(
@@ -22,5 +24,5 @@ def add_strategy_options(parser: argparse.ArgumentParser) -> None:
 
 
 def strategy(arguments: argparse.Namespace, *, draws_anyway: bool = False) -> Strategy:
-    names = ("acquisition", "minimize", "kappa", "diversity", "seed")
+    names = ("acquisition", "kappa", "diversity", "seed")
     return asked_strategy(**{name: getattr(arguments, name) for name in names}, draws_anyway=draws_anyway)

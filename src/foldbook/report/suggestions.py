@@ -1,64 +1,123 @@
 """A batch of suggestions, on a page and in the terminal."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from foldbook.core.dataset import Roles
 from foldbook.core.errors import some
 from foldbook.data.molecules import parse
 from foldbook.metrics import label_of
-from foldbook.report.figures import BLUE, GREY, ORANGE, Plot, add_legend, new_axes, thinned
 from foldbook.report.labels import shortened
 from foldbook.report.numbers import number, span
 from foldbook.report.page import Facts, Gallery, Page, Section, Table
+from foldbook.report.suggestion_plots import suggestion_plots
 from foldbook.report.terminal import say, show_table
 from foldbook.screening.acquisition import ACQUISITIONS
-from foldbook.screening.suggestions import EXCLUDED, MEASURED, REPEATED, Suggestions
+from foldbook.screening.candidates import EXCLUDED, MEASURED, OUTSIDE, REPEATED, UNVALUED
+from foldbook.screening.space import Space
+from foldbook.screening.suggestions import Suggestions
 
 TITLE = "Candidates to measure next"
-_MOST_DRAWN, _MOST_PRINTED, _MOST_POINTS = 100, 20, 1000
-_ROUTINE_SKIPS = {MEASURED: "already measured", EXCLUDED: "excluded", REPEATED: "repeated in the pool"}
+_MOST_DRAWN, _MOST_PRINTED, _MOST_CONDITIONS = 100, 20, 12
+_ROUTINE_SKIPS = {each: each for each in (MEASURED, EXCLUDED, OUTSIDE)} | {
+    UNVALUED: "without a value for an objective",
+    REPEATED: "repeated in the pool",
+}
 
 
-def suggestions_page(found: Suggestions, batch: pd.DataFrame, roles: Roles, run: Mapping[str, Any]) -> Page:
-    """`batch` holds the pool's own columns too; `run` is the run's summary."""
-    table, score = found.table, run["metrics"][run["primary"]]
-    facts: dict[str, str | tuple[str, str]] = {
-        "Suggested": (f"{len(batch):,}", f"of {table['reason'].isna().sum():,} new candidates"),
-        f"The model's {label_of(run['primary'])}": (number(score["value"]), "on held-out rows"),
-    }
-    if found.best is not None:
-        facts["Best so far"] = (number(found.best), found.goal.target)
-    structures = [_gallery(found, batch, column, _label(batch, roles)) for column in roles.of_kind("smiles")]
-    plots = [_batch_plot(found), _pool_plot(found)] if "std" in table else []
-    unusable = _unusable(found)[["row", "reason"]]
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """Attributes:
+    batch: With the candidates' own columns. `structures` and `conditions` name those that matter to the choice.
+    asked: The size that the batch should have had.
+    runs: Their summaries.
+    space: None for a pool.
+    """
+
+    found: Suggestions
+    batch: pd.DataFrame
+    asked: int
+    structures: Sequence[str]
+    conditions: Sequence[str]
+    runs: Sequence[Mapping[str, Any]]
+    space: Space | None
+
+    @property
+    def label(self) -> list[str]:
+        """The pool's column that names each candidate, if there is one."""
+        batch, known = self.batch, {*self.found.table, *self.structures, *self.conditions}
+        others = (name for name in batch if name not in known and batch[name].dtype.kind != "f")
+        return [name for name in others if batch[name].is_unique and batch[name].notna().all()][:1]
+
+    def doubts(self) -> list[str]:
+        """Where the batch is not what was asked for."""
+        outside = ~self.found.goal.met_by(self.found.values.head(len(self.batch)))
+        if not outside.any():
+            return []
+        return [
+            f"{outside.sum():,} of the {len(outside):,} suggestions are predicted to miss a bound, because too few "
+            "candidates are predicted to meet them all. These come last, and `chance` says how likely they are to."
+        ]
+
+    def notes(self) -> list[str]:
+        notes = self.doubts()
+        if len(self.batch) < self.asked:
+            notes.append(f"Only {len(self.batch):,} of the {self.asked:,} that you asked for are left.")
+        if self.space and (assumed := [f"{name} ({self.space.describe(name)})" for name in self.space.assumed]):
+            more = ", ..." * (len(assumed) > _MOST_CONDITIONS)
+            notes.append(f"These keep their training range: {', '.join(assumed[:_MOST_CONDITIONS])}{more}.")
+        if blind := [name for name in self.found.blind if self.found.goal.responses[name].code is None]:
+            notes.append(f"The model of {some(blind)} does not seek out what is untested. To explore, use model=gp.")
+        return notes
+
+
+def suggestions_page(proposal: Proposal) -> Page:
+    found, batch, space = proposal.found, proposal.batch, proposal.space
+    among = "within the ranges" if space else f"of {found.table['reason'].isna().sum():,} new candidates"
+    facts: dict[str, str | tuple[str, str]] = {"Suggested": (f"{len(batch):,}", among)}
+    for place, run in enumerate(proposal.runs, start=1):
+        whose = f"Run {place}'s" if len(proposal.runs) > 1 else "The model's"
+        score = number(run["metrics"][run["primary"]]["value"])
+        facts[f"{whose} {label_of(run['primary'])}"] = (score, "on held-out rows")
+    for name in found.goal.responses:
+        if (best := found.best(name)) is not None:
+            facts[f"Best {name} so far"] = number(best)
+    galleries = [_gallery(proposal, column) for column in proposal.structures[:2]]
     # A catalogue's own columns would push the predictions off the page.
-    leading = ["rank", "row", *_label(batch, roles), *(name for name in table if name in batch), *batch]
-    listed = Table("", batch[list(dict.fromkeys(leading))], left=3, most=_MOST_DRAWN, data=batch)
-    sections = [
-        Section("The batch", [Facts(facts), *structures, *plots, listed]),
-        Section("Skipped", [*skipped_lines(found), Table("", unusable, left=2) if len(unusable) else None]),
-    ]
-    return Page(TITLE, sections, subtitle=_aim(found), simulated=run["simulated"])
+    names, shown = _naming(proposal), batch.head(_MOST_DRAWN)
+    leading = list(dict.fromkeys([*names, *(name for name in found.table if name in batch), *batch]))
+    shown = shown[leading].assign(**{name: shown[name].map(_exact) for name in proposal.conditions})
+    listed = Table("", shown, left=len(names), most=_MOST_DRAWN, data=batch)
+    sections = [Section("The batch", [Facts(facts), *proposal.notes(), *galleries, *suggestion_plots(found), listed])]
+    if space:
+        ranges = pd.DataFrame({"column": list(space.values), "values": map(space.describe, space.values)})
+        sections.append(Section("The ranges", [Table("", ranges, left=2)]))
+    else:
+        unusable = _unusable(found)[["row", "reason"]]
+        blocks = [*skipped_lines(found), Table("", unusable, left=2) if len(unusable) else None]
+        sections.append(Section("Skipped", blocks))
+    return Page(TITLE, sections, subtitle=_aim(found), simulated=any(run["simulated"] for run in proposal.runs))
 
 
-def show_suggestions(found: Suggestions, batch: pd.DataFrame, roles: Roles, *, count: int) -> None:
+def show_suggestions(proposal: Proposal) -> None:
+    found, goal = proposal.found, proposal.found.goal
     say(_aim(found))
-    names = [*_label(batch, roles), *roles.of_kind("smiles")]
-    figures = [name for name in (found.goal.column, "low", "high", "score") if name in found.table]
-    rows = [
-        [row["rank"], row["row"], *(shortened(row[name], 60) for name in names), *map(number, row[figures])]
-        for _, row in batch.head(_MOST_PRINTED).iterrows()
-    ]
-    show_table(["rank", "row", *names, *figures], rows, left=2 + len(names))
-    for line in skipped_lines(found):
+    names = [*_naming(proposal), *proposal.structures]
+    columns = [None, "low", "high"] if len(goal.responses) == 1 else [None]
+    figures = {goal.heading(name, each): each or name for name in goal.responses for each in columns}
+    figures |= {goal.heading(name, "similarity"): "similarity" for name in list(goal.responses)[:1]}
+    figures = {
+        name: words for name, words in (figures | {"chance": "chance", "score": "score"}).items() if name in found.table
+    }
+    batch = proposal.batch.head(_MOST_PRINTED)
+    cells = [[shortened(_exact(value), 60) for value in batch[name]] for name in names]
+    cells += [[number(value) for value in batch[name]] for name in figures]
+    headings = [f"predicted {words}" if words in goal.responses else words for words in figures.values()]
+    show_table([*names, *headings], list(zip(*cells, strict=True)), left=len(names))
+    for line in [*([] if proposal.space else skipped_lines(found)), *proposal.notes()]:
         say(line)
-    if len(batch) < count:
-        say(f"Only {len(batch):,} of the {count:,} that you asked for are left in the pool.")
-    if "std" not in found.table and found.best is not None:
-        say("This model is equally unsure of all candidates, so the batch is its plain ranking. Try model=gp.")
 
 
 def skipped_lines(found: Suggestions) -> list[str]:
@@ -78,26 +137,37 @@ def _unusable(found: Suggestions) -> pd.DataFrame:
     return found.table[reasons.notna() & ~reasons.isin(list(_ROUTINE_SKIPS))]
 
 
+def _naming(proposal: Proposal) -> list[str]:
+    """The columns that say which experiment is meant."""
+    return ["rank", *["row"] * (proposal.space is None), *proposal.label, *proposal.conditions[:_MOST_CONDITIONS]]
+
+
+def _exact(value: object) -> str:
+    """A condition is to be set as it is, so it is not rounded."""
+    return "" if pd.isna(value) else f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
 def _aim(found: Suggestions) -> str:
-    strategy, goal = found.strategy, found.goal
-    sought = goal.target if found.best is not None else f"probability of '{goal.column.removeprefix('proba_')}'"
-    direction = "lowest" if strategy.minimize else "highest"
-    return f"In search of the {direction} {sought}, scored by {ACQUISITIONS[str(strategy.acquisition)]}."
+    goal, sought = found.goal, []
+    for name, sign in goal.objectives.items():
+        chance = name in goal.responses and goal.responses[name].code is not None
+        sought.append(f"the {'highest' if sign > 0 else 'lowest'} " + (f"probability of '{name}'" if chance else name))
+    limits = f", with {' and '.join(bound.text for bound in goal.bounds)}" if goal.bounds else ""
+    method = ACQUISITIONS[str(found.strategy.acquisition)] + " of the trade-off" * (len(sought) > 1)
+    return f"In search of {' and '.join(sought)}{limits}, scored by {method}."
 
 
-def _label(batch: pd.DataFrame, roles: Roles) -> list[str]:
-    """The pool's column that names each candidate, if there is one."""
-    others = (name for name in batch.columns[2:] if name not in roles.features and batch[name].dtype.kind != "f")
-    return [name for name in others if batch[name].is_unique and batch[name].notna().all()][:1]
-
-
-def _gallery(found: Suggestions, batch: pd.DataFrame, column: str, label: list[str]) -> Gallery:
-    items = []
-    for _, row in batch.head(_MOST_DRAWN).iterrows():
-        interval = f" (95%: {span(row['low'], row['high'])})" if "low" in found.table else ""
-        name = shortened(row[label[0]], 40) if label else f"Row {row['row']}"
-        lines = [f"{row['rank']}. {name}", number(row[found.goal.column]) + interval, row[column]]
-        items.append((_drawing(row[column].strip()), lines))
+def _gallery(proposal: Proposal, column: str) -> Gallery:
+    goal, items = proposal.found.goal, []
+    for _, row in proposal.batch.head(_MOST_DRAWN).iterrows():
+        name = shortened(row[proposal.label[0]], 40) if proposal.label else f"Row {row['row']}" if "row" in row else ""
+        lines = [f"{row['rank']}. {name}"]
+        for response in goal.responses:
+            low, high, near = (goal.heading(response, each) for each in ("low", "high", "similarity"))
+            interval = f" (95%: {span(row[low], row[high])})" if low in proposal.found.table else ""
+            lines.append(f"{response}: {number(row[goal.heading(response)])}{interval}")
+            lines += [f"similarity to training: {row[near]:.2f}"] if near in proposal.found.table else []
+        items.append((_drawing(row[column].strip()), [*dict.fromkeys(lines), row[column]]))
     return Gallery(items)
 
 
@@ -108,25 +178,3 @@ def _drawing(smiles: str) -> str:
     rdMolDraw2D.PrepareAndDrawMolecule(canvas, parse(smiles))
     canvas.FinishDrawing()
     return str(canvas.GetDrawingText())
-
-
-def _batch_plot(found: Suggestions) -> Plot:
-    batch = found.batch.head(_MOST_DRAWN)[["rank", "prediction", "low", "high"]].astype({"rank": int})
-    figure, axes = new_axes("Rank", found.goal.target)
-    axes.vlines(batch["rank"], batch["low"], batch["high"], color=BLUE, linewidth=1)
-    axes.plot(batch["rank"], batch["prediction"], "o", color=BLUE, markersize=4)
-    axes.axhline(found.best or 0, color=ORANGE, linestyle="--", linewidth=1, label="best so far")
-    axes.locator_params(axis="x", integer=True)
-    add_legend(axes)
-    return Plot("Predictions with 95% intervals", figure, batch)
-
-
-def _pool_plot(found: Suggestions) -> Plot:
-    new = found.table.loc[found.table["reason"].isna(), ["rank", "row", "prediction", "std"]]
-    batch, others = new[new["rank"].notna()].head(_MOST_POINTS), new[new["rank"].isna()]
-    others = thinned(others, _MOST_POINTS)
-    figure, axes = new_axes(f"Predicted {found.goal.target}", "Standard deviation")
-    axes.plot(others["prediction"], others["std"], ".", color=GREY, markersize=3, alpha=0.5, label="the pool")
-    axes.plot(batch["prediction"], batch["std"], "o", color=BLUE, markersize=4, label="suggested")
-    add_legend(axes)
-    return Plot("Promise and uncertainty", figure, pd.concat([batch, others]), f"At most {_MOST_POINTS:,} of each.")

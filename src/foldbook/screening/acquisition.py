@@ -1,14 +1,16 @@
 """How much each candidate is worth measuring, and which of them make a batch. Larger values are better here."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import erfcx, log_ndtr
 
-from foldbook.core.arrays import Floats, Ints
+from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.core.errors import UserError
 from foldbook.core.settings import require_choice, require_whole
+from foldbook.screening.pareto import Undominated, log_difference
 
 ACQUISITIONS = {
     "ei": "expected improvement",
@@ -19,19 +21,46 @@ ACQUISITIONS = {
 }
 
 
+@dataclass(frozen=True, eq=False)
+class Outlook:
+    """What is expected of the candidates, and what they must beat.
+
+    `mean` and `std` are candidates by quantities: first the objectives, then the targets that only have bounds.
+    Each quantity must lie between its `low` and its `high`. `within` marks the candidates that are predicted to.
+    """
+
+    mean: Floats
+    std: Floats
+    low: Floats
+    high: Floats
+    within: Mask
+    region: Undominated
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, mean=self.mean[rows], std=self.std[rows], within=self.within[rows])
+
+    @property
+    def log_chance(self) -> Floats:
+        """Of a measurement that meets the bounds."""
+        bounded = np.isfinite(self.low) | np.isfinite(self.high)
+        low, high = (((end - self.mean) / self.std)[:, bounded] for end in (self.low, self.high))
+        # The lower tail keeps its precision, so an interval above the mean is mirrored.
+        low, high = np.where(low > -high, (-high, -low), (low, high))
+        return np.asarray(log_difference(log_ndtr(high), log_ndtr(low)).sum(axis=1))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Strategy:
     """How to choose.
 
     Attributes:
-        acquisition: A key of `ACQUISITIONS`; None for "ei", or for "mean" if the model has no error bars.
+        acquisition: A key of `ACQUISITIONS`, or None for the one that suits the model and the goal.
         kappa: The standard deviations that "ucb" adds to the prediction.
         diversity: Each pick is assumed to disappoint by this many standard deviations, which counts against
             the candidates like it. 0 gives the plain ranking. It applies to "ei", "pi" and "ucb".
     """
 
     acquisition: str | None = None
-    minimize: bool = False
     kappa: float = 2.0
     diversity: float = 0.25
     seed: int = 0
@@ -45,41 +74,52 @@ class Strategy:
                 raise UserError(f"--{name} must be 0 or more, not {value}.")
 
     @property
-    def sign(self) -> int:
-        return -1 if self.minimize else 1
+    def improves(self) -> bool:
+        """Whether it scores an improvement. Only those scores extend to several objectives and to bounds."""
+        return self.acquisition in ("ei", "pi")
 
     @property
     def joint(self) -> bool:
         """Whether a pick depends on the others."""
         return self.acquisition == "thompson" or (self.acquisition != "mean" and self.diversity > 0)
 
-    def worth(self, mean: Floats, std: Floats, best: float) -> Floats:
-        """The score to rank by. Improvements are logarithms, since far from the best they round to 0."""
-        if self.acquisition == "mean":
-            return mean
-        if self.acquisition in ("ucb", "thompson"):
-            return mean + self.kappa * std
-        std = np.maximum(std, np.finfo(float).tiny ** 0.25)
-        z = (mean - best) / std
-        return np.asarray(log_ndtr(z) if self.acquisition == "pi" else np.log(std) + _log_improvement(z))
+    def worth(self, outlook: Outlook) -> Floats:
+        """The score to rank by. Improvements are logarithms, since far from the best they round to 0.
 
-    def readable(self, worth: Floats) -> Floats:
-        """A score as a probability, or in the target's units and direction."""
-        return np.exp(worth) if self.acquisition in ("ei", "pi") else self.sign * worth
+        With several objectives, "ei" is the expected gain in the hypervolume of the Pareto front.
+        """
+        if not self.improves:
+            return outlook.mean[:, 0] + (self.acquisition != "mean") * self.kappa * outlook.std[:, 0]
+        tail = _log_probability if self.acquisition == "pi" else _log_improvement
+        return outlook.region.log_integral(tail, outlook.mean, outlook.std) + outlook.log_chance
 
-    def batch(self, mean: Floats, covariance: Floats, best: float, count: int) -> tuple[Ints, Floats]:
-        """The positions of the picks in order, and the worth of each when it was picked."""
+    def batch(self, outlook: Outlook, correlations: Sequence[Floats | None], count: int) -> tuple[Ints, Floats]:
+        """The positions of the picks in order, and the worth of each when it was picked.
+
+        Each quantity has the correlation between its candidates, or None if it is known exactly. Candidates
+        that are predicted to meet the bounds come first.
+        """
+        mean, std, within = outlook.mean.copy(), outlook.std.copy(), outlook.within
+        covariances = {
+            at: each * np.outer(std[:, at], std[:, at]) for at, each in enumerate(correlations) if each is not None
+        }
         if self.acquisition == "thompson":
-            return _thompson(mean, covariance, count, self.seed)
+            return _thompson(mean[:, 0], covariances[0], count, self.seed)
         # The constant liar of Ginsbourger, Le Riche and Carraro (2010), with a lie that follows each prediction.
-        mean, variance = mean.copy(), covariance.diagonal().copy()
-        picks, worths, explained = np.zeros(count, dtype=int), np.zeros(count), np.zeros((count, len(mean)))
+        picks, worths, left = np.zeros(count, dtype=int), np.zeros(count), np.ones(len(mean), dtype=bool)
+        explained, region = np.zeros((mean.shape[1], count, len(mean))), outlook.region
+        objectives = region.lower.shape[1]
         for turn in range(count):
-            std = np.sqrt(np.maximum(variance, 1e-12 * covariance.diagonal()))
-            picks[turn], worths[turn] = pick, _ = _best_left(self.worth(mean, std, best), picks[:turn])
-            explained[turn] = (covariance[pick] - explained[:turn, pick] @ explained[:turn]) / std[pick]
-            mean -= self.diversity * explained[turn]
-            variance -= np.square(explained[turn])
+            worth = self.worth(replace(outlook, mean=mean, std=std, region=region))
+            picks[turn] = pick = _best(worth, left & within if (left & within).any() else left)
+            worths[turn], left[pick] = worth[pick], False
+            for at, covariance in covariances.items():
+                earlier = explained[at, :turn]
+                explained[at, turn] = step = (covariance[pick] - earlier[:, pick] @ earlier) / std[pick, at]
+                mean[:, at] -= (at < objectives) * self.diversity * step
+                std[:, at] = np.sqrt(np.maximum(std[:, at] ** 2 - step**2, 1e-12 * covariance.diagonal()))
+            if within[pick]:
+                region = region.without(mean[pick, :objectives])
         return picks, worths
 
 
@@ -93,11 +133,11 @@ def asked_strategy(*, draws_anyway: bool = False, **options: Any) -> Strategy:
     if "kappa" in given and acquisition != "ucb":
         raise UserError("--kappa has no effect without --acquisition ucb.")
     if "seed" in given and acquisition != "thompson" and not draws_anyway:
-        raise UserError("--seed has no effect without --acquisition thompson: nothing else is drawn at random.")
+        raise UserError("--seed has no effect without --acquisition thompson or --range: nothing else is random.")
     if given.get("diversity"):
         if acquisition in ("mean", "thompson"):
             raise UserError("--diversity needs --acquisition ei, pi or ucb.")
-        # Then a model without error bars is refused, not ranked by its mean.
+        # The default might be the plain ranking, which would ignore it.
         given.setdefault("acquisition", "ei")
     return Strategy(**given)
 
@@ -106,22 +146,25 @@ def _thompson(mean: Floats, covariance: Floats, count: int, seed: int) -> tuple[
     """Each pick is the best that is left in its own draw from the joint posterior."""
     steadied = covariance + np.diag(1e-8 * covariance.diagonal() + 1e-10 * covariance.diagonal().max())
     draws = np.random.default_rng(seed).multivariate_normal(mean, steadied, size=count, method="cholesky")
-    picks, worths = np.zeros(count, dtype=int), np.zeros(count)
+    picks, left = np.zeros(count, dtype=int), np.ones(len(mean), dtype=bool)
     for turn, draw in enumerate(draws):
-        picks[turn], worths[turn] = _best_left(draw, picks[:turn])
-    return picks, worths
+        picks[turn] = _best(draw, left)
+        left[picks[turn]] = False
+    return picks, draws[np.arange(count), picks]
 
 
-def _best_left(worth: Floats, taken: Ints) -> tuple[int, float]:
-    left = np.delete(np.arange(len(worth)), taken)
-    pick = int(left[worth[left].argmax()])
-    return pick, float(worth[pick])
+def _best(worth: Floats, allowed: Mask) -> int:
+    return int(np.flatnonzero(allowed)[worth[allowed].argmax()])
 
 
-def _log_improvement(z: Floats) -> Floats:
-    """log(φ(z) + z Φ(z)), written for z < 0 so that nothing underflows. For z > 0 the sum is larger by z."""
+def _log_probability(z: Floats, _: Floats) -> Floats:
+    return np.asarray(log_ndtr(z))
+
+
+def _log_improvement(z: Floats, std: Floats) -> Floats:
+    """log(std (φ(z) + z Φ(z))), written for z < 0 so that nothing underflows. For z > 0 the sum is larger by z."""
     size = np.abs(z)
     near = np.minimum(size, 1e4)
     share = np.log1p(-near * np.sqrt(np.pi / 2) * erfcx(near / np.sqrt(2)))
     below = share - np.square(size) / 2 - np.log(2 * np.pi) / 2
-    return np.asarray(np.where(z > 0, np.log(np.maximum(z, 1e-300) + np.exp(below)), below))
+    return np.asarray(np.log(std) + np.where(z > 0, np.log(np.maximum(z, 1e-300) + np.exp(below)), below))

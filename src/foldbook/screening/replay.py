@@ -14,8 +14,10 @@ from foldbook.core.settings import require_whole
 from foldbook.learners.interface import Learner
 from foldbook.predictors.schema import Schema
 from foldbook.screening.acquisition import Strategy
+from foldbook.screening.goal import Goal
 from foldbook.screening.measured import candidate_keys
-from foldbook.screening.suggestions import Goal, suggest
+from foldbook.screening.suggestions import suggest
+from foldbook.screening.surrogate import Surrogate
 
 _LEAST_START = 5
 
@@ -65,7 +67,7 @@ class Replay:
 def share_found(values: Floats, picked: Ints, top: int) -> float:
     """The share of the `top` largest values that the picks match, as in MolPAL (Graff et al. 2021).
 
-    Any candidate that ties with the last of them counts, but only for the places that hold that value.
+    If the last 3 of them share a value, any 3 picks with that value count for them.
     """
     last = np.partition(values, -top)[-top]
     places = top - np.sum(values > last)
@@ -82,8 +84,9 @@ def replay(
     advance: Callable[[], None] = lambda: None,
 ) -> Replay:
     """The model is fitted afresh in each round, on the picks so far. `advance` is called after each."""
-    data, keys, values = _distinct_candidates(learner, data, goal)
-    gains = strategy.sign * values
+    (response,) = goal.responses.values()
+    data, values = _distinct_candidates(learner, data, response.target)
+    gains = goal.signs[0] * response.values(values).to_numpy()
     start, batch = (_count(size, len(data)) for size in (campaign.start, campaign.batch))
     start = max(start, _LEAST_START) if campaign.start < 1 else start
     whole_class = not data.task.predicts_quantity and campaign.top is None
@@ -104,9 +107,9 @@ def replay(
         for turn in range(campaign.rounds + 1):
             if turn:
                 predictor = learner.with_seed(seed).fit(data.take(picked))
-                measured = pd.Series(values[picked], index=keys[picked])
+                surrogate = Surrogate(predictor, {response.target: values.iloc[picked]})
                 own = replace(strategy, seed=seed * campaign.rounds + turn)
-                chosen = suggest(predictor, inputs, measured, count=batch, strategy=own, goal=goal)
+                chosen = suggest([surrogate], inputs, count=batch, strategy=own, goal=goal)
                 picked = np.r_[picked, chosen.batch["row"].to_numpy()]
                 advance()
             shares = (share_found(gains, each, top) for each in (picked, shuffled[: len(picked)]))
@@ -119,17 +122,15 @@ def _count(size: float, pool: int) -> int:
     return max(1, round(size * pool)) if size < 1 else int(size)
 
 
-def _distinct_candidates(learner: Learner, data: Dataset, goal: Goal) -> tuple[Dataset, Ints, Floats]:
-    """The first measured row of each candidate, with its key and value."""
+def _distinct_candidates(learner: Learner, data: Dataset, target: str) -> tuple[Dataset, pd.Series]:
+    """The first measured row of each candidate, and the target by key."""
     data = learner.prepare(data)
     used = [column for _, columns in learner.features.claims(data) for column in columns]
     schema = Schema.of(data, learner.features.derivations, used)
     if not schema.by_row:
         raise UserError("A replay needs candidates that stand alone, not visits or a series. Use dataset=table.")
-    values = data.y[:, data.task.targets.index(goal.target)]
-    if goal.column in data.task.probability_columns:
-        values = (values == data.task.probability_columns.index(goal.column)).astype(float)
+    values = data.y[:, data.task.targets.index(target)]
     known = np.flatnonzero(~np.isnan(values))
     keys = candidate_keys(data.frame, schema)
     kept = known[~pd.Index(keys[known]).duplicated()]
-    return data.take(kept), keys[kept], values[kept]
+    return data.take(kept), pd.Series(values[kept], index=keys[kept])

@@ -1,45 +1,24 @@
-"""The candidates of a pool that a fitted model would measure next."""
+"""The candidates of a pool that are most worth measuring next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.core.errors import UserError, some
-from foldbook.core.settings import require_choice, require_whole
-from foldbook.core.task import Task
-from foldbook.predictors.predictor import Predictor, Steps
-from foldbook.screening.acquisition import Strategy
-from foldbook.screening.measured import candidate_keys
+from foldbook.core.errors import UserError
+from foldbook.core.settings import require_whole
+from foldbook.screening.acquisition import Outlook, Strategy
+from foldbook.screening.candidates import Candidates
+from foldbook.screening.goal import Goal
+from foldbook.screening.pareto import Undominated, pareto_front
+from foldbook.screening.surrogate import Surrogate
 
-BLOCK_ROWS = 5000
-MEASURED, EXCLUDED, REPEATED = "already measured", "excluded", "repeats an earlier row"
 # A joint batch comes from the best candidates only, because their covariance is held whole.
 _LEAST_SHORTLIST, _MOST_JOINT_PICKS = 1000, 2000
-
-
-@dataclass(frozen=True)
-class Goal:
-    """The target to improve, and the column of the predictions that stands for it."""
-
-    target: str
-    column: str
-
-    @classmethod
-    def of(cls, task: Task, wanted: str | None) -> "Goal":
-        """`wanted` is one of several targets, or the class to look for."""
-        if not (task.predicts_quantity or task.probability_columns):
-            raise UserError(f"Suggestions need a model of a quantity or of classes, but this task is {task.kind}.")
-        choices = [str(each) for each in (task.targets if task.several_targets else task.classes or task.targets)]
-        if wanted is None and task.positive is None and len(choices) > 1:
-            raise UserError(f"Say with --target which of these to look for: {some(choices, most=20)}.")
-        wanted = choices[-1] if wanted is None else wanted
-        require_choice(wanted, choices, setting="--target")
-        if task.several_targets:
-            return cls(wanted, ["prediction", *task.probability_columns][-1])
-        return cls(task.targets[0], f"proba_{wanted}") if task.probability_columns else cls(wanted, "prediction")
+# How far past the worst end of the trade-off an objective may fall and still count, as a share of its range.
+_REFERENCE_MARGIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,96 +26,125 @@ class Suggestions:
     """Attributes:
     table: Each row of the pool: the batch with its `rank`, the others by `score`, then those with a `reason`
         to be skipped. `row` is the position in the pool.
-    best: The best measurement so far; None for classes.
+    values: The goal's quantities for each row of `table`, as predicted or known.
+    measured: The same for the measured candidates that meet the bounds.
+    blind: The responses whose model cannot tell where measurements are lacking.
     """
 
     table: pd.DataFrame
+    values: pd.DataFrame
+    measured: pd.DataFrame
     strategy: Strategy
     goal: Goal
-    best: float | None
+    blind: Sequence[str]
 
     @property
     def batch(self) -> pd.DataFrame:
         return self.table[self.table["rank"].notna()]
 
+    def best(self, name: str) -> float | None:
+        """The best measurement of an objective that is a quantity, if any meets the bounds."""
+        sign, values = self.goal.objectives.get(name), self.measured[name].dropna()
+        if sign is None or self.goal.responses[name].code is not None or values.empty:
+            return None
+        return float(sign * (sign * values).max())
+
 
 def suggest(
-    predictor: Predictor,
+    surrogates: Sequence[Surrogate],
     pool: pd.DataFrame,
-    measured: pd.Series,
     *,
     count: int,
     strategy: Strategy,
     goal: Goal,
-    excluded: Ints | None = None,
+    excluded: Sequence[Ints] | None = None,
+    continuous: bool = False,
     advance: Callable[[], None] = lambda: None,
 ) -> Suggestions:
-    """`measured` holds the target by candidate key. `advance` is called after each `BLOCK_ROWS` of the pool."""
+    """`excluded` has candidate keys for each run. A `continuous` pool is a sample of ranges."""
     require_whole(count, least=1, setting="-n")
-    parts = []
-    for start in range(0, len(pool), BLOCK_ROWS):
-        parts.append(_predicted(predictor, pool.iloc[start : start + BLOCK_ROWS], goal))
-        strategy = _settled(strategy, has_std="std" in parts[-1])
-        advance()
-    table = pd.concat(parts, ignore_index=True)
-    keys = table.pop("key")
-    table["reason"] = table["reason"].where(table["reason"].notna(), _skips(keys, measured, excluded))
-    best = float((strategy.sign * measured).max())
-    mean = strategy.sign * table[goal.column].to_numpy()
-    std = table["std"].to_numpy() if "std" in table else np.zeros(len(table))
-    worth = np.array(strategy.worth(mean, std, best))
-    usable = np.flatnonzero(table["reason"].isna())
+    candidates = Candidates.of(surrogates, goal, pool, advance)
+    responses = goal.responses.items()
+    blind = [name for name, each in responses if not surrogates[each.run].knows_its_error(each)]
+    table, reasons, measured = candidates.predictions, candidates.reasons(excluded), candidates.measured()
+    strategy = _settled(strategy, goal, explores=continuous or not blind or "std" in table)
     # Ties go by key, since a file's order may follow the very thing that is sought.
-    order = usable[np.lexsort((keys.to_numpy()[usable], -worth[usable]))]
-    picks = order[:count]
-    if strategy.joint and len(order):
-        if len(picks) > _MOST_JOINT_PICKS:
-            raise UserError(f"A varied batch holds at most {_MOST_JOINT_PICKS:,}. Use --acquisition ei --diversity 0.")
-        short = order[: max(_LEAST_SHORTLIST, 2 * count)]
-        covariance = _correlation(predictor, pool.iloc[short], goal) * np.outer(std[short], std[short])
-        chosen, worths = strategy.batch(mean[short], covariance, best, len(picks))
-        picks = short[chosen]
-        worth[picks] = worths
-    table.insert(0, "row", np.arange(len(table)))
-    table.insert(0, "rank", pd.Series(np.arange(1, len(picks) + 1), index=picks, dtype="Int64"))
-    table.insert(table.shape[1] - 1, "score", pd.Series(strategy.readable(worth[usable]), index=usable))
-    ranked = table.iloc[pd.unique(np.r_[picks, order, table.index])].reset_index(drop=True)
-    return Suggestions(ranked, strategy, goal, strategy.sign * best if predictor.task.predicts_quantity else None)
-
-
-def _predicted(predictor: Predictor, rows: pd.DataFrame, goal: Goal) -> pd.DataFrame:
-    frame = predictor.schema.modelling_rows(rows, {})
-    keys, table = candidate_keys(frame, predictor.schema), predictor.tabulate(frame)
-    table = table[table["target"] == goal.target] if len(predictor.task.targets) > 1 else table
-    wanted = [name for name in (goal.column, "low", "high", "std") if name in table]
-    reasons = table["reason"] if "reason" in table else pd.Series(None, index=table.index, dtype="str")
-    return table[wanted].assign(key=keys, reason=reasons)
-
-
-def _settled(strategy: Strategy, *, has_std: bool) -> Strategy:
-    if not has_std and strategy.acquisition not in (None, "mean"):
-        raise UserError(
-            f"--acquisition {strategy.acquisition} needs a regression with error bars. "
-            "Train with model=gp, or use --acquisition mean."
-        )
-    return replace(strategy, acquisition=strategy.acquisition or ("ei" if has_std else "mean"))
-
-
-def _skips(keys: pd.Series, measured: pd.Series, excluded: Ints | None) -> pd.Series:
-    reasons = pd.Series(None, index=keys.index, dtype="str").mask(keys.duplicated(), REPEATED)
-    return reasons.mask(keys.isin([] if excluded is None else excluded), EXCLUDED).mask(
-        keys.isin(measured.index), MEASURED
+    usable = candidates.keys[reasons.isna()].sort_values(list(candidates.keys)).index.to_numpy()
+    feasible = measured[goal.met_by(measured)]
+    picks = order = usable
+    scores = pd.DataFrame(np.nan, index=table.index, columns=["chance"] * goal.bounds_a_response + ["score"])
+    if len(usable):
+        narrowed = continuous or bool(goal.bounds) or len(goal.objectives) > 1
+        outlook = _outlook(candidates, usable, feasible, narrowed=narrowed)
+        worth = strategy.worth(outlook)
+        ranking = np.lexsort((-worth, ~outlook.within))
+        chosen = ranking[:count]
+        if strategy.joint:
+            short = _shortlist(outlook, ranking, len(chosen))
+            correlations, shares = _correlations(candidates, usable[short], noise=not continuous)
+            among = replace(outlook[short], std=outlook.std[short] * shares)
+            places, worths = strategy.batch(among, correlations, len(chosen))
+            chosen = short[places]
+            worth[chosen] = worths
+        picks, order = usable[chosen], usable[ranking]
+        scores.loc[usable, "score"] = np.exp(worth) if strategy.improves else goal.signs[0] * worth
+        if goal.bounds_a_response:
+            scores.loc[usable, "chance"] = np.exp(outlook.log_chance)
+    places_in_batch = pd.Series(np.arange(1, len(picks) + 1), index=picks, dtype="Int64").reindex(table.index)
+    table = pd.concat([pd.DataFrame({"rank": places_in_batch, "row": table.index}), table, scores], axis=1)
+    rows = pd.unique(np.r_[picks, order, table.index])
+    table, values = (
+        each.iloc[rows].reset_index(drop=True) for each in (table.assign(reason=reasons), candidates.values)
     )
+    return Suggestions(table, values, feasible, strategy, goal, blind)
 
 
-def _correlation(predictor: Predictor, rows: pd.DataFrame, goal: Goal) -> Floats:
-    """Of the rows' measurements, as far as the model can tell."""
-    steps, position = predictor.fitted, predictor.task.targets.index(goal.target)
-    if isinstance(steps, Steps):
-        estimator = next(head.estimator for head in steps.heads if position in head.outputs)
-        if hasattr(estimator, "predict_covariance"):
-            matrix = steps.encoding.transform(predictor.schema.modelling_rows(rows, {}))
-            covariance = estimator.predict_covariance(matrix.values)
-            deviations = np.sqrt(covariance.diagonal())
-            return np.asarray(covariance / np.outer(deviations, deviations))
-    return np.eye(len(rows))
+def _settled(strategy: Strategy, goal: Goal, *, explores: bool) -> Strategy:
+    several = len(goal.quantities) > 1 or goal.bounds_a_response
+    strategy = replace(strategy, acquisition=strategy.acquisition or ("ei" if several or explores else "mean"))
+    if several and not strategy.improves:
+        raise UserError("Several objectives, or a bound on a target, need --acquisition ei or pi.")
+    return strategy
+
+
+def _outlook(candidates: Candidates, rows: Ints, feasible: pd.DataFrame, *, narrowed: bool) -> Outlook:
+    goal, count = candidates.goal, len(candidates.goal.objectives)
+    mean = candidates.expected.to_numpy()[rows] * goal.signs
+    front = (feasible * goal.signs).iloc[:, :count].dropna().to_numpy()
+    if narrowed:
+        # A measurement that no candidate is predicted to match, perhaps from outside the bounds, would leave only
+        # the uncertainty to choose by.
+        front = np.minimum(front, mean[:, :count].max(axis=0))
+    sizes = np.where(np.ptp(mean, axis=0) > 0, np.ptp(mean, axis=0), 1)
+    std = np.maximum(candidates.spreads.to_numpy()[rows], 1e-6 * sizes)
+    low, high = np.sort(np.array([goal.limits(name) for name in goal.quantities]).T * goal.signs, axis=0)
+    within = goal.met_by(candidates.values)[rows]
+    attainable = np.vstack([front, mean[within if within.any() else slice(None), :count]])
+    ends = attainable[pareto_front(attainable)] if count > 1 else front if len(front) else attainable
+    margin = _REFERENCE_MARGIN * sizes[:count]
+    region = Undominated.of(front, ends.min(axis=0) - margin, attainable.max(axis=0) + margin)
+    return Outlook(mean, std, low, high, within, region)
+
+
+def _shortlist(outlook: Outlook, ranking: Ints, count: int) -> Ints:
+    """The best scores may all lie at one place on the trade-off, so the predicted front is added."""
+    if count > _MOST_JOINT_PICKS:
+        raise UserError(f"A varied batch holds at most {_MOST_JOINT_PICKS:,}. Use --acquisition ei --diversity 0.")
+    size, within = max(_LEAST_SHORTLIST, 2 * count), np.flatnonzero(outlook.within)
+    front = within[pareto_front(outlook.mean[within, : outlook.region.lower.shape[1]])]
+    return np.asarray(pd.unique(np.r_[ranking[:size], front[:: 1 + len(front) // size]]))
+
+
+def _correlations(candidates: Candidates, rows: Ints, *, noise: bool) -> tuple[list[Floats | None], Floats]:
+    """For each quantity, with the share of each spread that they cover.
+
+    In a pool, the noise includes each candidate's own departure from the trend, which is worth finding. Within
+    ranges it would only reward the near copies of a pick.
+    """
+    goal = candidates.goal
+    correlations: list[Floats | None] = [None] * len(goal.quantities)
+    shares = np.ones((len(rows), len(correlations)))
+    for name, response in goal.responses.items():
+        at, frame = goal.quantities.index(name), candidates.frames[response.run].iloc[rows]
+        correlations[at], shares[:, at] = candidates.surrogates[response.run].correlation(frame, response, noise=noise)
+    return correlations, shares

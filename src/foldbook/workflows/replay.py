@@ -18,8 +18,8 @@ from foldbook.report.replay import replay_page, replay_plot, show_replay
 from foldbook.report.terminal import progress, say
 from foldbook.runs.publishing import publish, staging
 from foldbook.screening.acquisition import Strategy
+from foldbook.screening.goal import Goal
 from foldbook.screening.replay import Campaign, Replay, replay
-from foldbook.screening.suggestions import Goal
 from foldbook.tracking.recorder import TrackedRun, ended_on_error
 
 FORMAT_VERSION = 1
@@ -38,26 +38,26 @@ def play(
     settings: RunSettings,
     campaign: Campaign,
     strategy: Strategy,
+    goal: Goal,
     *,
-    target: str | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> Replay:
     """Replay the settings' features and model on their data set."""
     data = settings.table
     require_used_on(data, settings.config)
-    learner, goal = build_learner(settings.config), Goal.of(data.task, target)
-    count = cores(settings.jobs)
+    learner, count = build_learner(settings.config), cores(settings.jobs)
     with threadpool_limits(count), joblib.parallel_config(n_jobs=count):
         return replay(learner, data, campaign, strategy=strategy, goal=goal, advance=advance)
 
 
-def run_replay(chosen: RunSettings, campaign: Campaign, strategy: Strategy, *, target: str | None = None) -> Replay:
+def run_replay(chosen: RunSettings, campaign: Campaign, strategy: Strategy, goal: Goal) -> Replay:
     """Play, and then show, write and record the result."""
     data, name, config = chosen.table, replay_name(chosen), chosen.portable().config
     # A mistake should leave no failed run in the store.
     require_used_on(data, config)
-    goal = Goal.of(data.task, target)
-    settings = {"campaign": asdict(campaign), "strategy": asdict(strategy), "target": goal.target}
+    (response,) = goal.responses.values()
+    choosing = asdict(strategy) | {"minimize": bool(goal.signs[0] < 0)}
+    settings = {"campaign": asdict(campaign), "strategy": choosing, "target": response.target}
     params = chosen.portable().parameters("dataset", "features", "model") | dict(flattened(settings))
     experiment = chosen.experiment or f"{data.name}{' (simulated)' * data.simulated}: replays"
     for finding in data.findings:
@@ -67,7 +67,7 @@ def run_replay(chosen: RunSettings, campaign: Campaign, strategy: Strategy, *, t
         ended_on_error(TrackedRun(experiment=experiment, name=name, params=params)) as run,
     ):
         with progress("Rounds", campaign.seeds * campaign.rounds) as advance:
-            result = play(chosen, campaign, strategy, target=target, advance=advance)
+            result = play(chosen, campaign, strategy, goal, advance=advance)
         show_replay(result)
         summary = result.summary()
         run.log(metrics={column: summary[column].tolist() for column in summary})
