@@ -12,7 +12,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 from foldbook.core.errors import UserError
-from foldbook.models.gp import GaussianProcess, GaussianProcessClassifier, process
+from foldbook.models.gp import GaussianProcess, GaussianProcessClassifier, posterior
 from foldbook.models.gp.evidence import Hyperparameters, _AnyTerms, _OneMatrix
 from foldbook.models.kernels import Tanimoto, tanimoto
 
@@ -86,7 +86,7 @@ def test_survives_singular_kernels(kernel, noise):
 def test_blocks_sparsity_pickling_and_units_change_nothing(monkeypatch):
     X, y = drawn_from_a_gp(120)
     whole = np.array(GaussianProcess("tanimoto+matern").fit(X[:80], y[:80]).predict_with_std(X[80:]))
-    monkeypatch.setattr(process, "_BLOCK_ENTRIES", 400 * 7)
+    monkeypatch.setattr(posterior, "_BLOCK_ENTRIES", 400 * 7)
     model = pickle.loads(pickle.dumps(GaussianProcess("tanimoto+matern").fit(sparse.csr_matrix(X[:80]), y[:80] * 1e-9)))
     np.testing.assert_allclose(np.array(model.predict_with_std(X[80:])) * 1e9, whole, rtol=1e-5)
 
@@ -128,3 +128,35 @@ def test_bad_settings_are_named(settings):
 def test_follows_scikit_learns_conventions(estimator):
     results = check_estimator(estimator, on_fail=None, on_skip=None)
     assert [(each["check_name"], each["exception"]) for each in results if each["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("rows", [120, 700])
+def test_each_column_gets_its_own_length_scale(rows):
+    random = np.random.default_rng(0)
+    X = random.uniform(-2, 2, (rows + 500, 8))
+    truth = np.sin(3 * X[:, 0]) + X[:, 1] / 2
+    model = GaussianProcess().fit(X[:rows], truth[:rows] + random.normal(0, 0.1, rows))
+    mean, std = model.predict_with_std(X[rows:])
+    # One length for all eight columns misses the wave, whose own spread is 0.7.
+    assert np.std(mean - truth[rows:]) < 0.15
+    assert 0.9 < np.mean(np.abs(truth[rows:] + random.normal(0, 0.1, 500) - mean) < 1.96 * std) <= 1
+
+
+def test_a_column_that_spans_magnitudes_is_read_by_its_logarithm():
+    random = np.random.default_rng(0)
+    dose = np.exp(random.normal(0, 2, (400, 1)))
+    y = np.sin(np.log(dose[:, 0] + 0.3)) + random.normal(0, 0.2, 400)
+    errors = {
+        warp: np.std(GaussianProcess(warp=warp).fit(dose[:60], y[:60]).predict(dose[60:]) - y[60:])
+        for warp in ("auto", "none")
+    }
+    assert errors["auto"] < min(0.28, errors["none"])
+
+
+@pytest.mark.parametrize("size", [1, 3])
+def test_left_out_means_are_those_of_a_fit_without_the_unit(size):
+    X, y = drawn_from_a_gp(30)
+    model = GaussianProcess("tanimoto", amplitude=2.0, noise=0.3, mean="average").fit(X, y)
+    covariance = 2 * tanimoto(X) + 0.3 * np.eye(30)
+    expected = y.mean() + covariance[:size, size:] @ np.linalg.solve(covariance[size:, size:], y[size:] - y.mean())
+    np.testing.assert_allclose(model.left_out(y[:, None], np.arange(30) // size)[:size, 0], expected)

@@ -79,6 +79,7 @@ KernelTerms: foldbook.models.gp.terms.KernelTerms
 Rows: foldbook.models.gp.terms.KernelRows
 Similarity: foldbook.models.gp.terms.Similarity
 Space: foldbook.models.gp.terms.MaternColumns
+Warp: foldbook.models.gp.warping.Warp
 Network: foldbook.models.keras.KerasNetwork
 _Scale: foldbook.models.keras._Scale
 keras: foldbook.models.keras.keras

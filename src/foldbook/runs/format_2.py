@@ -13,4 +13,8 @@ def with_added(**added: Any) -> Upgrade:
 
 
 # By each class's stable name, without its prefix.
-UPGRADES: dict[str, Upgrade] = {}
+UPGRADES: dict[str, Upgrade] = {
+    **dict.fromkeys(
+        ("GaussianProcess", "GaussianProcessClassifier", "GaussianProcessMean"), with_added(warp="none", _warp=None)
+    ),
+}

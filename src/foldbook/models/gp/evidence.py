@@ -3,7 +3,7 @@
 Rasmussen and Williams (2006), Gaussian processes for machine learning, section 5.4. The target is standardised.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,12 +12,12 @@ from scipy.optimize import minimize
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.errors import UserError
+from foldbook.models.gp.lapack import in_place
 from foldbook.models.gp.terms import KernelRows, KernelTerms, matern
 
 # Log-normal priors: the median, and the standard deviation of the logarithm.
 _SIMILARITY_PRIOR, _MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR = (0.3, 2.0), (1.0, 2.0), (0.1, 2.0), (2.0, 1.0)
 _JITTERS = (1e-10, 1e-8, 1e-6, 1e-4)
-_LEAST_NOISE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,65 +48,86 @@ def cholesky(build: Callable[[], Floats], noise: Floats | float) -> Floats:
     for jitter in _JITTERS:
         matrix = build()
         matrix[np.diag_indices_from(matrix)] += np.maximum(noise, jitter * matrix[0, 0])
-        factor, failed = lapack.dpotrf(matrix.T, lower=True, overwrite_a=True)
-        if not failed:
-            return np.asarray(factor)
+        if in_place("dpotrf", matrix.T):
+            np.copyto(matrix, 0, where=np.tri(len(matrix), k=-1, dtype=bool))
+            return matrix.T
     raise UserError("The kernel matrix cannot be factorised. Set model.noise to null, or to a larger variance.")
 
 
-def most_probable(
-    terms: KernelTerms,
-    rows: KernelRows,
-    y: Floats,
-    *,
-    amplitude: float | None,
-    noise: float | None,
-    mean_variance: float,
-    weights: Floats | None = None,
-) -> Hyperparameters:
-    """`y` is rows by outputs, which share the kernel. An `amplitude` or `noise` that is given stays as it is.
+class Evidence:
+    """The posterior of the hyperparameters. A position holds their logarithms, in steps from the prior's median.
 
-    A row's noise is divided by its weight.
+    Args:
+        y: Rows by outputs, which share the kernel.
+        amplitude, noise: One that is given stays as it is.
+        weights: A row's noise is divided by its weight.
+        spread: The prior's standard deviation for the logarithm of a column's length over the common length.
+        least_noise: Is added to a noise that is fitted.
     """
-    groups = terms.space.groups if terms.space else np.empty(0, dtype=int)
-    count, centres, spreads = len(terms.names), *_priors(terms, groups, len(y))
-    free = np.ones(len(centres), dtype=bool)
-    for value, which in ((amplitude, slice(count)), (noise, slice(count, count + 1))):
-        if value is not None:
-            centres[which], free[which] = np.log(max(value, 1e-300)), False
-    # Steps of about equal effect on the likelihood, so that the search needs few of them.
-    steps = np.minimum(spreads, 0.3) * free
 
-    def at(position: Floats) -> Hyperparameters:
-        values = np.exp(centres + steps * position)
-        lengths = values[count + 1 : count + 2] * values[count + 2 :][groups]
-        return Hyperparameters(values[:count], values[count] + _LEAST_NOISE * free[count], mean_variance, lengths)
+    def __init__(
+        self,
+        terms: KernelTerms,
+        rows: KernelRows,
+        y: Floats,
+        *,
+        amplitude: float | None,
+        noise: float | None,
+        mean_variance: float,
+        weights: Floats | None,
+        spread: float,
+        least_noise: float,
+    ) -> None:
+        self.terms, self.rows, self.y, self._weights, self._mean_variance = terms, rows, y, weights, mean_variance
+        self._groups = terms.space.groups if terms.space else np.empty(0, dtype=int)
+        self._count = count = len(terms.names)
+        self._centres, self._spreads = _priors(terms, spread)
+        self._free = np.ones(len(self._centres), dtype=bool)
+        for value, which in ((amplitude, slice(count)), (noise, slice(count, count + 1))):
+            if value is not None:
+                self._centres[which], self._free[which] = np.log(max(value, 1e-300)), False
+        self._least_noise = least_noise * self._free[count]
+        # Steps of about equal effect on the likelihood, so that the search needs few of them.
+        self._steps = np.minimum(self._spreads, 0.3) * self._free
 
-    if not free.any():
-        return at(np.zeros(len(free)))
-    similarities = terms.similarity_matrices(rows, rows)
-    one_matrix = len(similarities) == 1 and not terms.space and noise is None and len(y) > 2 and weights is None
-    precision = np.ones(len(y)) if weights is None else weights / weights.mean()
-    loss = _OneMatrix(similarities[0], y) if one_matrix else _AnyTerms(similarities, rows.points, groups, y, precision)
+    def at(self, position: Floats) -> Hyperparameters:
+        values, count = np.exp(self._centres + self._steps * position), self._count
+        lengths = values[count + 1 : count + 2] * values[count + 2 :][self._groups]
+        return Hyperparameters(values[:count], values[count] + self._least_noise, self._mean_variance, lengths)
 
-    def objective(position: Floats) -> tuple[float, Floats]:
-        value, gradient = loss(at(position))
-        z = steps * position / spreads
-        return value + z @ z / 2, (gradient + z / spreads) * steps
+    def climb(self, blocks: Sequence[Ints], *, steps: int, tolerance: float, start: Floats | None = None) -> Floats:
+        """The most probable position, if the `blocks` of rows are independent of each other."""
+        start = np.zeros(len(self._free)) if start is None else start
+        if not self._free.any():
+            return start
+        losses = [self._loss(block) for block in blocks]
 
-    options = {"maxiter": 60, "ftol": 1e-9 if one_matrix else 2e-5}
-    bounds = [(-40, 40)] * len(free)
-    return at(minimize(objective, np.zeros(len(free)), jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
+        def objective(position: Floats) -> tuple[float, Floats]:
+            at, z = self.at(position), self._steps * position / self._spreads
+            values, gradients = zip(*(loss(at) for loss in losses), strict=True)
+            gradient = np.sum(gradients, axis=0)
+            gradient[self._count] *= 1 - self._least_noise / at.noise
+            return sum(values) + z @ z / 2, (gradient + z / self._spreads) * self._steps
+
+        options = {"maxiter": steps, "ftol": 1e-9 if isinstance(losses[0], _OneMatrix) else tolerance}
+        bounds = [(-40, 40)] * len(start)
+        return np.asarray(minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x)
+
+    def _loss(self, block: Ints) -> Callable[[Hyperparameters], tuple[float, Floats]]:
+        rows, y = self.rows[block], self.y[block]
+        similarities = self.terms.similarity_matrices(rows, rows)
+        if len(similarities) == 1 and not self.terms.space and self._free[1] and len(y) > 2 and self._weights is None:
+            return _OneMatrix(similarities[0], y)
+        precision = np.ones(len(y)) if self._weights is None else self._weights[block] / self._weights.mean()
+        return _AnyTerms(similarities, rows.points, self._groups, y, precision)
 
 
-def _priors(terms: KernelTerms, groups: Ints, rows: int) -> tuple[Floats, Floats]:
+def _priors(terms: KernelTerms, spread: float) -> tuple[Floats, Floats]:
     """For the logarithms of the amplitudes, the noise, the common length, and each group's ratio to that."""
     priors = [_SIMILARITY_PRIOR] * len(terms.similarities)
     if terms.space:
-        count = groups.max() + 1
-        # Lengths may differ only as far as there are rows to tell; freer ones overfit and shrink the error bars.
-        ratio = (1.0, min(0.5, np.sqrt(rows / count) / 16) if count > 1 else 1e-3)
-        priors += [_MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR, *[ratio] * count]
+        count = terms.space.groups.max() + 1
+        priors += [_MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR, *[(1.0, spread if count > 1 else 1e-3)] * count]
     else:
         priors += [_NOISE_PRIOR]
     medians, spreads = np.array(priors).T
@@ -138,9 +159,9 @@ class _AnyTerms:
         factor, outputs = cholesky(build, at.noise / self.precision), self.y.shape[1]
         weights = cho_solve((factor, True), self.y, check_finite=False)
         value = np.vdot(self.y, weights) / 2 + outputs * np.log(factor.diagonal()).sum()
-        triangle = lapack.dpotri(factor, lower=True, overwrite_c=True)[0]
+        in_place("dpotri", factor)
         # The derivative of the value by each entry of the kernel matrix.
-        slope = np.ascontiguousarray(triangle.T + triangle)
+        slope = np.ascontiguousarray(factor.T + factor)
         slope[np.diag_indices_from(slope)] /= 2
         slope *= outputs / 2
         slope -= weights @ (weights.T / 2)

@@ -83,7 +83,7 @@ class KernelTerms:
 
     @classmethod
     def of(cls, kernel: str, X: Any, features: Sequence[Feature] | None) -> Self:
-        features = features or _plain_features(X)
+        features = features or plain_features(X)
         families: dict[str, list[int]] = {}
         for position, each in enumerate(features):
             families.setdefault(f"{each.source} {each.family}" if each.kind == "fingerprint" else "", []).append(
@@ -133,7 +133,7 @@ def _names(kernel: str) -> list[str]:
     return names
 
 
-def _plain_features(X: Any) -> list[Feature]:
+def plain_features(X: Any) -> list[Feature]:
     """Many columns of counts that are mostly 0 are a fingerprint; anything else is a table of numbers."""
     rows, columns = X.shape
     if columns >= _FEWEST_FINGERPRINT_COLUMNS:
