@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import lightgbm as lgb
 import numpy as np
 
 from foldbook.core.arrays import Floats, Split
@@ -12,6 +11,7 @@ from foldbook.core.matrix import dense
 from foldbook.models import lightgbm_parameters as known
 from foldbook.models.boosting import Booster
 from foldbook.models.context import Capabilities, Context, takes
+from foldbook.models.lightgbm_library import lgb
 from foldbook.models.weighting import with_class_weights
 
 _MANY_ROWS = 100_000

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-import lightgbm as lgb
-
 from foldbook.core.task import TaskKind
 from foldbook.models.context import reasons
+from foldbook.models.lightgbm_library import lgb
 
 # The library has no table of these spellings in Python.
 _OBJECTIVES = {

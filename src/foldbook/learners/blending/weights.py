@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
+import scipy
 
 from foldbook.core.arrays import Floats
 from foldbook.core.predictions import Predictions
@@ -60,7 +60,9 @@ def blend_weights(predicted: Floats, truth: Floats, task: Task, *, units: int, m
     start = min(np.eye(count), key=lambda weights: objective(weights)[0])
     whole = {"type": "eq", "fun": lambda weights: weights.sum() - 1, "jac": np.ones_like}
     bounds = [(0, 1)] * count
-    found = minimize(objective, start, jac=True, method="SLSQP", bounds=bounds, constraints=whole, tol=1e-7).x
+    found = scipy.optimize.minimize(
+        objective, start, jac=True, method="SLSQP", bounds=bounds, constraints=whole, tol=1e-7
+    ).x
     found = np.where(found >= min(_LEAST_WEIGHT, found.max()), found, 0)
     better = found.sum() > 0 and objective(found / found.sum())[0] < objective(start)[0]
     return np.asarray(found / found.sum() if better else start)
