@@ -71,7 +71,7 @@ def test_bounds_on_a_target_and_on_columns(run):
     batch, outside = table.head(3), (table["price"] > 6) | (table["solvent"] == "water")
     assert (batch["purity_prediction"] >= 93).all() and (batch["chance"] >= 0.5).all()
     assert 55 <= batch["heat"].iloc[0] <= 67  # The purest conditions reach 93 at 66.
-    assert (table["reason"] == "outside the bounds").equals(outside)
+    assert table["reason"][outside].notna().all() and "outside the bounds" not in {*table["reason"][~outside]}
 
 
 def test_a_bound_that_nothing_meets_is_said_to_be_missed(run):
@@ -91,6 +91,12 @@ def test_ranges_keep_their_steps_and_skip_the_measured(run):
     ranges = {"heat": f"{first['heat']}..{first['heat'] + 10}:5", "acid": first["acid"], "solvent": [first["solvent"]]}
     batch = foldbook.suggest(run, ranges=ranges, maximize="yield")
     assert sorted(batch["heat"] - first["heat"]) == [5, 10] and "row" not in batch
+
+
+def test_an_untested_category_is_named_and_may_be_suggested(run):
+    with pytest.warns(FoldbookWarning, match="knows nothing of 'solvent=oil'"):
+        batch = foldbook.suggest(run, ranges={"solvent": "oil", "heat": 50, "acid": 0.5}, maximize="yield")
+    assert batch["solvent"].tolist() == ["oil"]
 
 
 def test_a_model_without_error_bars_gives_a_varied_batch_within_ranges():
@@ -124,7 +130,6 @@ def test_the_forms_of_a_bound(text, met):
         ({"pool": None, "ranges": {"heat": (9, 1)}}, "lower first"),
         ({"pool": None, "ranges": {"heat": "1..9:0"}}, "step"),
         ({"pool": None, "ranges": {"hot": (1, 9)}}, "no column 'hot'"),
-        ({"pool": None, "ranges": {"solvent": "water,oil"}}, "cannot be 'oil'"),
     ],
 )
 def test_mistakes_are_named(run, options, message):

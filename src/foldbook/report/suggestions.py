@@ -52,14 +52,19 @@ class Proposal:
         return [name for name in others if batch[name].is_unique and batch[name].notna().all()][:1]
 
     def doubts(self) -> list[str]:
-        """Where the batch is not what was asked for."""
+        """Where the batch may not be what was meant."""
+        doubts = []
+        if self.space and self.space.untested:
+            doubts.append(
+                f"The model knows nothing of {some(self.space.untested)}. If that is not new, check its spelling."
+            )
         outside = ~self.found.goal.met_by(self.found.values.head(len(self.batch)))
-        if not outside.any():
-            return []
-        return [
-            f"{outside.sum():,} of the {len(outside):,} suggestions are predicted to miss a bound, because too few "
-            "candidates are predicted to meet them all. These come last, and `chance` says how likely they are to."
-        ]
+        if outside.any():
+            doubts.append(
+                f"{outside.sum():,} of the {len(outside):,} suggestions are predicted to miss a bound, because too few "
+                "candidates are predicted to meet the bounds. `chance` is the probability of meeting them."
+            )
+        return doubts
 
     def notes(self) -> list[str]:
         notes = self.doubts()

@@ -10,7 +10,6 @@ import pandas as pd
 
 from foldbook.core.arrays import Ints
 from foldbook.core.errors import UserError, require_columns
-from foldbook.core.settings import require_choice
 from foldbook.data.cells import as_numbers
 from foldbook.predictors.schema import Schema
 from foldbook.screening.bounds import INTERVAL, Bound, listed
@@ -24,10 +23,14 @@ _STEP_SIZES = (0.3, 0.15, 0.07, 0.02)
 
 @dataclass(frozen=True, eq=False)
 class Space:
-    """The values of each column, with numbers in order. The columns in `assumed` have their training range."""
+    """The values of each column, with numbers in order.
+
+    The columns in `assumed` have their training range. `untested` are the labels that training did not have.
+    """
 
     values: Mapping[str, pd.Series]
     assumed: Sequence[str]
+    untested: Sequence[str]
 
     @classmethod
     def of(cls, ranges: Mapping[str, Any], schemas: Sequence[Schema], bounds: Sequence[Bound]) -> Self:
@@ -42,7 +45,9 @@ class Space:
             if own.empty:
                 raise UserError(f"The range and the bounds of '{name}' leave it no value.")
             values[name] = own.reset_index(drop=True)
-        return cls(values, [name for name in needed if name not in ranges])
+        seen = {name: set(schema.levels[name]) for name, schema in needed.items() if name in schema.levels}
+        untested = [f"{name}={label}" for name in seen for label in values[name] if str(label) not in seen[name]]
+        return cls(values, [name for name in needed if name not in ranges], untested)
 
     def describe(self, name: str) -> str:
         values = self.values[name]
@@ -119,10 +124,6 @@ def _values(name: str, given: Any, schema: Schema) -> pd.Series:
     values = pd.Series(list(given) if isinstance(given, Iterable) else [given], name=name)
     if numeric and values.dtype.kind not in "iuf":
         values = pd.to_numeric(as_numbers(values), downcast="integer")
-    if name in schema.levels:
-        # The model would take a new label for a missing one, and be drawn to it.
-        for label in values:
-            require_choice(str(label), _as_in_training(name, schema), setting=f"--range {name}")
     values = values.dropna().drop_duplicates()
     return values.sort_values() if numeric else values
 
