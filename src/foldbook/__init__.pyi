@@ -1,5 +1,6 @@
 # The public names. A line here makes one, and docs/python.md must then list it.
 from foldbook import roc as roc
+from foldbook.api.blending import blend as blend
 from foldbook.api.comparing import Comparison as Comparison
 from foldbook.api.comparing import blocks as blocks
 from foldbook.api.comparing import compare as compare

@@ -52,6 +52,7 @@ NEEDS = {
     "model/lightgbm": ("model.n_estimators=150",),
     "model/keras": ("model.layers=[16]", "model.learning_rate=0.02", "model.epochs=40", "model.batch_size=4"),
     "model/keras_cervical": ("model.layers=[16]", "model.learning_rate=0.05"),
+    "model/xgboost": ("model.n_estimators=60", "model.learning_rate=0.6"),
     "model/mlp": ("model.width=8", "model.learning_rate=0.1"),
 }
 # By the key, or its last part. Otherwise a truth is reversed, a number is changed, and the rest get nonsense.
@@ -65,7 +66,7 @@ VALUES = {
     "patience": 1, "iterations": 3, "n_estimators": 2, "epochs": 1, "learning_rate": 0.3, "depth": 1, "l2_leaf_reg": 50,
     "random_strength": 50, "num_leaves": 2, "min_child_samples": 30, "colsample_bytree": 0.3, "subsample": 0.5,
     "reg_lambda": 30, "extra_trees": None, "min_samples_leaf": 20, "max_features": 0.9, "penalty": 30, "gamma": 3,
-    "batch_size": 8,
+    "batch_size": 8, "max_depth": 1, "min_child_weight": 20,
     "amplitude": 3, "noise": 3, "mean": "average", "min_data_per_group": 100, "cat_smooth": 300, "cat_l2": 300,
 }  # fmt: skip
 # The runs below lack what these need.
@@ -77,11 +78,13 @@ ELSEWHERE |= {"dataset.auto_features", "dataset.auto_baseline"}
 QUICK = ["config", "dataset/table", "cv/auto", "cv/holdout", "cv/forward", "features/auto", "features/lags"]
 QUICK += [f"model/{name}" for name in ("lightgbm", "catboost", "forest", "linear", "ols", "svm", "mlp", "gp")]
 OTHERS = [f"{group}/{name}" for group in ("cv", "features", "model") for name in choices_of(group)]
+# These need weights. tests/pretrained tries their keys on tiny ones.
+PRETRAINED = ("features/embeddings", "features/embeddings_multilingual", "model/tabicl", "model/auto_tabicl")
 # A blend depends on the clock, and `sklearn` has no key but the estimator's name.
 SLOW = [
     file
     for file in ("dataset/series", "dataset/cohort", *OTHERS)
-    if file not in (*QUICK, "model/auto", "model/sklearn")
+    if file not in (*QUICK, "model/auto", "model/sklearn", *PRETRAINED)
 ]
 
 

@@ -17,6 +17,7 @@ COMMANDS = {
     "train": "cross-validate a model, fit it and record the run",
     "explore": "describe a table before modelling it",
     "compare": "rank runs, and test whether they really differ",
+    "blend": "combine finished runs into a new run",
     "predict": "apply a run's model to new rows",
     "validate": "score a run's model on another labelled file",
     "explain": "split each prediction into the contributions of the columns",

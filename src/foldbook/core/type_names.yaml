@@ -123,3 +123,13 @@ given: foldbook.models.foreign.given
 RawColumns: foldbook.features.raw.RawColumns
 of_function: foldbook.metrics.catalogue._of_function
 InUsersTerms: foldbook.metrics.own._InUsersTerms
+Pretrained: foldbook.core.pretrained.Pretrained
+EmbeddedColumn: foldbook.features.text.embeddings.EmbeddedColumn
+EmbeddingEncoder: foldbook.features.text.embeddings.EmbeddingEncoder
+TabICL: foldbook.models.tabicl.TabICL
+tabicl: foldbook.models.tabicl.tabicl
+XGBoost: foldbook.models.xgboost.XGBoost
+xgboost: foldbook.models.xgboost.xgboost
+DerivedApart: foldbook.predictors.combined.DerivedApart
+Renaming: foldbook.predictors.combined.Renaming
+blend_of_runs: foldbook.learners.run_blend.blend_of_runs

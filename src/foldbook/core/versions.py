@@ -8,13 +8,16 @@ from importlib import metadata
 _LIBRARIES = (
     *("foldbook", "numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "catboost"),
     *("rdkit", "keras", "jax", "holidays", "cloudpickle", "optuna", "mlflow"),
+    *("tokenizers", "tabicl", "torch", "xgboost"),
 )
+_OTHER_BUILDS = {"xgboost": ("xgboost-cpu",)}
 
 
 @cache
 def library_versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
     for name in _LIBRARIES:
-        with suppress(metadata.PackageNotFoundError):
-            versions[name] = metadata.version(name)
+        for distribution in (name, *_OTHER_BUILDS.get(name, ())):
+            with suppress(metadata.PackageNotFoundError):
+                versions[name] = metadata.version(distribution)
     return versions

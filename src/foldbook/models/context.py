@@ -70,6 +70,7 @@ class Capabilities:
         aliases: Gives each spelling of a parameter with its main name, which is the one that the factory gets.
         unused: For the parameters that are set, by main name, and the task if it is known: the names that would
             have no effect, each with the reason. Those that are set are refused.
+        extra: The optional part of the installation that the model needs.
     """
 
     inputs: Inputs
@@ -79,6 +80,7 @@ class Capabilities:
     missing_targets: bool = False
     aliases: Callable[[], Mapping[str, str]] = dict
     unused: Unused | None = None
+    extra: str | None = None
 
 
 def takes(
@@ -93,13 +95,14 @@ def takes(
     missing_targets: bool = False,
     aliases: Callable[[], Mapping[str, str]] = dict,
     unused: Unused | None = None,
+    extra: str | None = None,
 ) -> Callable[[Factory], Factory]:
     """Declare the input, tasks and size that a factory's estimator takes."""
 
     def mark(factory: Factory) -> Factory:
         inputs = Inputs(missing=missing, categories=categories, sparse=sparse, unscaled=unscaled)
         vars(factory)["capabilities"] = Capabilities(
-            inputs, tasks, most_rows, passes_on, missing_targets, aliases, unused
+            inputs, tasks, most_rows, passes_on, missing_targets, aliases, unused, extra
         )
         return factory
 

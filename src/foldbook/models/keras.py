@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any, Self
 
 import numpy as np
@@ -30,7 +29,7 @@ def _unused(given: Mapping[str, Any], kind: TaskKind | None) -> dict[str, str]:
     return {"patience": "needs model.validation=true"} if idle else {}
 
 
-@takes(unused=_unused)
+@takes(unused=_unused, extra="keras")
 def keras(
     context: Context,
     *,
@@ -47,8 +46,6 @@ def keras(
     scaling: str = "standard",
 ) -> "KerasNetwork":
     """See conf/model/keras.yaml for the options."""
-    if not (find_spec("keras") and find_spec("jax")):
-        raise UserError('model=keras needs Keras and JAX. In the project folder, run: pip install ".[keras]"')
     layers = layers if isinstance(layers, Sequence) else [layers]
     for width in layers:
         require_whole(width, least=1, setting="Each of model.layers")

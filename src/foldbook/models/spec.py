@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from foldbook.core.arrays import Floats
 from foldbook.core.errors import UserError
+from foldbook.core.extras import require_extra
 from foldbook.core.given import Given
 from foldbook.core.settings import instantiate, locate, require_known
 from foldbook.core.task import Task, TaskKind
@@ -103,6 +104,7 @@ class Model:
 
     def check(self, task: Task, rows: int) -> None:
         """Refuse, before any fit, what this model cannot do."""
+        self._require_libraries()
         capabilities = self.capabilities
         if (kind := task.estimator_kind(capabilities.tasks)) is None:
             own = self.parameters.get("estimator")
@@ -126,8 +128,14 @@ class Model:
             if name != "class_weight":
                 raise UserError(f"model.{name} {reason}. Change that, or leave it out with '~model.{name}'.")
 
+    def _require_libraries(self) -> None:
+        if extra := self.capabilities.extra:
+            require_extra(extra, needed_by=f"model={self._maker.__name__}")
+
     def build(self, context: Context) -> Any:
         if hasattr(self._maker, "capabilities"):
+            # The members of a blend are not checked beforehand.
+            self._require_libraries()
             arguments = self._by_main_name(self._arguments)
             # A factory's own parameters mean what it says, but weights by label can mean only one thing.
             own = set(inspect.signature(self._maker).parameters) - {"class_weight"}

@@ -15,7 +15,8 @@ _MOST_ROWS = 300
 
 def derives_again(schema: Schema) -> bool:
     """Made-up rows have no subject's past, and a user's block may read any column. Those derived values are drawn."""
-    return not schema.roles.group and all(map(is_built_in, schema.derivations))
+    steps = (step for each in schema.derivations for step in getattr(each, "steps", [each]))
+    return not schema.roles.group and all(map(is_built_in, steps))
 
 
 def input_columns(schema: Schema) -> list[str]:

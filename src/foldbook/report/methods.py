@@ -35,6 +35,8 @@ _MODELS = {
     "mlp": ("a multilayer perceptron", "scikit-learn"),
     "lightgbm": ("gradient-boosted trees", "lightgbm"),
     "catboost": ("gradient-boosted trees", "catboost"),
+    "xgboost": ("gradient-boosted trees", "xgboost"),
+    "tabicl": ("TabICL, a pretrained network for tables,", "tabicl"),
     "keras": ("a neural network", "keras"),
     "gp": ("a Gaussian process", ""),
 }
@@ -144,6 +146,7 @@ def _model(result: Result, *, searched: bool) -> Iterator[str]:
     if target:
         yield f"The model was {name}{library}{'' if searched or factory == 'glm' else _settings(settings)}."
     yield from regression_sentences(estimator)
+    yield getattr(estimator, "methods", "")
     encoding, steps = fitted.encoding, []
     if encoding.inputs.raw:
         yield "All its steps were fitted on each fold's training rows."
@@ -156,6 +159,8 @@ def _model(result: Result, *, searched: bool) -> Iterator[str]:
         elif isinstance(encoder, TextEncoder):
             yield _texts(encoder, summarised=not encoding.inputs.sparse or encoding.inputs.unscaled)
             steps.append("the weighting of terms" if encoder.weighting != "counts" else "the vocabulary")
+        elif hasattr(encoder, "methods"):
+            yield encoder.methods
         elif isinstance(encoder, ImputingEncoder):
             steps.append("single imputation by regression on the other columns")
         elif (kind := type(encoder).__name__) in settings_of:

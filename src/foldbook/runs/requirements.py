@@ -10,6 +10,7 @@ from typing import Any
 
 import cloudpickle
 
+from foldbook.core.extras import modules_of
 from foldbook.features.series.calendar import Holidays
 from foldbook.predictors.predictor import Predictor
 
@@ -20,6 +21,8 @@ _FOR_MOLECULES = ("joblib", "platformdirs", "rdkit")
 _CLOSED = ("catboost", "lightgbm", "pandas")
 # Finding these by their files would take a third of a second.
 _DISTRIBUTIONS = {name: name for name in (*_ALWAYS, *_FOR_MOLECULES, *_CLOSED, "holidays")}
+# A model may need these and not have loaded them, if it found all that it needed in a cache.
+_DISTRIBUTIONS |= {name: name.replace("_", "-") for name in modules_of("embeddings")}
 _DISTRIBUTIONS |= {"yaml": "pyyaml", "sklearn": "scikit-learn"}
 
 
@@ -39,11 +42,12 @@ def needs_of(predictor: Predictor) -> tuple[list[str], dict[str, bytes]]:
             distributions.add(_DISTRIBUTIONS[package])
         elif _file_of(sys.modules.get(package)):
             distributions.update(_installed().get(package, ()))
-    return [f"{name}=={metadata.version(name)}" for name in sorted(distributions)], sources
+    # A package index has no local builds, such as 2.13.0+cpu.
+    return [f"{name}=={metadata.version(name).partition('+')[0]}" for name in sorted(distributions)], sources
 
 
 class _Survey(cloudpickle.Pickler):  # type: ignore[misc]
-    """Notes the package of everything that it would pickle."""
+    """Notes the package of everything that it would pickle, and the `imports` that our own objects declare."""
 
     def __init__(self) -> None:
         super().__init__(io.BytesIO(), protocol=5, buffer_callback=lambda array: None)
@@ -51,6 +55,8 @@ class _Survey(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, value: Any) -> Any:
         self.packages.add(package := _package_of(value))
+        if package == "foldbook" and not isinstance(value, type):
+            self.packages.update(getattr(value, "imports", ()))
         if isinstance(value, Holidays) and value.country:
             self.packages.add("holidays")
         return (int, ()) if package in _CLOSED and not callable(value) else super().reducer_override(value)

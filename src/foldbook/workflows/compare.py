@@ -33,11 +33,16 @@ def is_comparison(folder: str) -> bool:
     return Path(folder, TABLE).exists() and not Path(folder, SUMMARY).exists()
 
 
+def distinct_runs(runs: Sequence[RunLike]) -> list[Run]:
+    """A run may be named twice, by its id and by its folder."""
+    distinct = {run.summary["run_id"] or (run.folder and run.folder.resolve()) or run: run for run in map(Run.of, runs)}
+    return list(distinct.values())
+
+
 def ranked_runs(runs: Sequence[RunLike], *, metric: str | None = None) -> Comparison:
     if not runs:
         raise UserError("There is no run to compare. Name runs by their ids or output folders.")
-    distinct = {run.summary["run_id"] or (run.folder and run.folder.resolve()) or run: run for run in map(Run.of, runs)}
-    return compare([_entrant(run) for run in distinct.values()], metric=metric)
+    return compare([_entrant(run) for run in distinct_runs(runs)], metric=metric)
 
 
 def compare_runs(

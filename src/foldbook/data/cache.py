@@ -1,0 +1,64 @@
+"""Results that depend on one string alone, computed once and kept on disk."""
+
+import hashlib
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from foldbook.core.cache import cache_folder
+
+_KEYS_IN_A_QUERY = 250
+
+
+@dataclass(frozen=True)
+class DiskCache:
+    """Past `most_records`, the oldest go. It only saves time, so a read-only, full or damaged file stops nothing."""
+
+    file_name: str
+    most_records: int
+
+    @property
+    def file(self) -> Path:
+        return cache_folder() / self.file_name
+
+    def results(
+        self, texts: Sequence[str], compute: Callable[[list[str]], Iterable[bytes]], *, name: str
+    ) -> list[bytes]:
+        """`compute` gets the distinct texts that have no result yet. `name` identifies it and its settings."""
+        prefix = _digest(name, b"")
+        keys = {text: _digest(text, prefix) for text in texts}
+        stored = self._read(list(keys.values()))
+        if missing := [text for text, key in keys.items() if key not in stored]:
+            fresh = dict(zip((keys[text] for text in missing), compute(missing), strict=True))
+            self._write(fresh)
+            stored |= fresh
+        return [stored[keys[text]] for text in texts]
+
+    def _connect(self) -> sqlite3.Connection:
+        self.file.parent.mkdir(parents=True, exist_ok=True)
+        database = sqlite3.connect(self.file, timeout=30)
+        database.execute("PRAGMA page_size = 16384")
+        database.execute("PRAGMA cache_size = -32000")
+        database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
+        return database
+
+    def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+        found: dict[bytes, bytes] = {}
+        with suppress(OSError, sqlite3.Error), closing(self._connect()) as database:
+            for start in range(0, len(keys), _KEYS_IN_A_QUERY):
+                part = keys[start : start + _KEYS_IN_A_QUERY]
+                marks = ",".join("?" * len(part))
+                found.update(database.execute(f"SELECT key, value FROM results WHERE key IN ({marks})", part))
+        return found
+
+    def _write(self, values: dict[bytes, bytes]) -> None:
+        with suppress(OSError, sqlite3.Error), closing(self._connect()) as database, database:
+            database.executemany("INSERT OR IGNORE INTO results VALUES (?, ?)", values.items())
+            oldest = "DELETE FROM results WHERE rowid <= (SELECT max(rowid) FROM results) - ?"
+            database.execute(oldest, [self.most_records])
+
+
+def _digest(text: str, prefix: bytes) -> bytes:
+    return hashlib.blake2b(prefix + text.encode(), digest_size=16).digest()
