@@ -25,6 +25,10 @@ def respelt(text, seed):
     return Chem.MolToRandomSmilesVect(Chem.MolFromSmiles(text), 1, randomSeed=seed + 1, kekuleSmiles=seed % 2 == 0)[0]
 
 
+def written(molecule):
+    return Chem.MolToSmiles(molecule).encode()
+
+
 def encoded(smiles, *, sparse=True, **settings):
     encoder = MoleculeEncoder(**settings)
     encoder.fit_transform(build_dataset(SERIES, target="y"), ["smiles"], Inputs(sparse=sparse), 0)
@@ -161,13 +165,13 @@ def test_the_cache_computes_once_and_forgets_the_oldest(tmp_path, monkeypatch):
     monkeypatch.setattr(molecule_cache, "MOST_RECORDS", 3)
     seen = []
 
-    def compute(text):
-        seen.append(text)
-        return text.encode()
+    def compute(molecule):
+        seen.append(Chem.MolToSmiles(molecule))
+        return seen[-1].encode()
 
-    for texts, name in (("aba", "one"), ("cb", "one"), ("c", "other"), ("abc", "one")):
-        assert molecule_cache.for_each(texts, compute, name=name) == [text.encode() for text in texts]
-    assert seen == list("abcca")
+    for texts, name in (("CNC", "one"), ("ON", "one"), ("O", "other"), ("CNO", "one")):
+        assert molecule_cache.for_each(texts, {name: compute}) == {name: [text.encode() for text in texts]}
+    assert seen == list("CNOOC")
 
 
 @pytest.mark.parametrize("obstacle", ["cache", f"cache/molecules-v{molecule_cache.FORMAT}.sqlite"])
@@ -175,14 +179,16 @@ def test_a_cache_that_cannot_be_used_stops_nothing(tmp_path, monkeypatch, obstac
     (tmp_path / obstacle).parent.mkdir(exist_ok=True)
     (tmp_path / obstacle).write_text("not a database" * 100)
     monkeypatch.setenv("FOLDBOOK_CACHE", str(tmp_path / "cache"))
-    assert molecule_cache.for_each(["a"], str.encode, name="plain") == [b"a"]
+    assert molecule_cache.for_each([text := "C" * len(obstacle), "x"], {"plain": written}) == {
+        "plain": [text.encode(), b""]
+    }
 
 
 @pytest.mark.slow
 def test_workers_keep_the_order():
-    texts = [str(number) for number in range(molecule_cache.PARALLEL_FROM + 7)]
+    texts = [f"[{number + 1}CH4]" for number in range(molecule_cache.PARALLEL_FROM + 7)]
     with parallel_config(n_jobs=2):
-        assert molecule_cache.for_each(texts, str.encode, name="order") == [text.encode() for text in texts]
+        assert molecule_cache.for_each(texts, {"order": written})["order"] == [text.encode() for text in texts]
 
 
 @pytest.mark.slow

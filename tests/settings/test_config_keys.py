@@ -72,6 +72,10 @@ VALUES = {
 # The runs below lack what these need.
 REFUSED = {"model.joint", "report.threshold", "dataset.aggregate", "dataset.overlap", "dataset.tolerance"}
 REFUSED |= {"postprocess.minimise", "postprocess.curves", "postprocess.linear_start"}
+REFUSED_IN = {
+    ("dataset/table", "dataset.horizons"),
+    ("features/descriptors", "features.encoders.molecules.descriptors"),
+}
 # What these do is not in the predictions. The tests of tracking, reports, tuning and clusters show it.
 ELSEWHERE = {"jobs", "scheduler", "output_dir", "name", "tuned_on", "tracking.experiment", "report.by", "model.space"}
 ELSEWHERE |= {"dataset.auto_features", "dataset.auto_baseline"}
@@ -125,7 +129,7 @@ def result_of(tmp_path_factory, table):
         seen=pd.date_range("2020-01-01", periods=90),
         sick=frame["y"] > 60,
         remark=[" ".join(rng.choice(["not", "calm", "tired", "pale", "very", "sore"], 5)) for _ in range(90)],
-        structure=[f"{'C' * (1 + each % 11)}{'ONS'[each % 3]}C1{'C' * (2 + each % 7)}1" for each in range(90)],
+        structure=[f"{'C' * (1 + at % 11)}{'ONS'[at % 3]}[C@H]1O{'C' * (2 + at % 7)}1" for at in range(90)],
     )
     pd.concat([frame, frame.head(5).assign(visit=20)]).to_csv(folder / "table.csv", index=False)
     days = pd.DataFrame(
@@ -165,7 +169,7 @@ def test_a_key_changes_the_result_or_is_refused(result_of, file, key, value):
     settings = settings_for(file)
     usual = result_of(*settings)
     other = another(key, value)
-    if other == "nonsense" or key in REFUSED or (file, key) == ("dataset/table", "dataset.horizons"):
+    if other == "nonsense" or key in REFUSED or (file, key) in REFUSED_IN:
         with pytest.raises(UserError):
             result_of(*settings, f"{key}={other}")
     else:

@@ -73,7 +73,12 @@ def predict(
 
 
 def explain(
-    run: RunLike, rows: Any, *, tables: Mapping[str, Any] | None = None, read: Mapping[str, Any] | None = None
+    run: RunLike,
+    rows: Any,
+    *,
+    tables: Mapping[str, Any] | None = None,
+    read: Mapping[str, Any] | None = None,
+    atoms: bool = False,
 ) -> "pd.DataFrame":
     """Each prediction as a `base` plus a contribution of each column. It keeps the index of `rows`.
 
@@ -82,6 +87,7 @@ def explain(
         rows: A DataFrame or a file's path, with the columns that the run was trained on.
         tables: A cohort's side tables by name, as DataFrames or paths.
         read: How to read the files, such as {"decimal": "comma"}; the keys are those of `dataset.read`.
+        atoms: For a model of molecules, list what each atom does instead of each column.
 
     Example:
         >>> rows = foldbook.load_dataset("dataset=diabetes").frame[100:103]
@@ -92,4 +98,4 @@ def explain(
     from foldbook.data.table import read_options
     from foldbook.workflows.explain import explain_rows
 
-    return explain_rows(Run.of(run), rows, options=read_options(read), tables=tables or {})
+    return explain_rows(Run.of(run), rows, options=read_options(read), tables=tables or {}, atoms=atoms)

@@ -12,6 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, help=".csv, .tsv, .parquet or .xlsx (default: FILE_contributions.csv)"
     )
+    parser.add_argument("--atoms", action="store_true", help="for molecules: list each atom instead of each column")
     add_run_and_rows(parser)
 
 
@@ -25,5 +26,6 @@ def run(arguments: argparse.Namespace) -> None:
         (arguments.output or output_for(arguments.file, "contributions")).expanduser(),
         options=read_options(arguments),
         tables=side_tables(arguments),
+        atoms=arguments.atoms,
         force=arguments.force,
     )

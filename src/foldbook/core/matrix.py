@@ -11,6 +11,9 @@ FeatureKind: TypeAlias = Literal["number", "category", "flag", "term", "fingerpr
 """Numbers may be NaN and are imputed and scaled for models that need it. Categories are codes from 0, NaN
 when missing or unseen. Flags, terms (of a text) and fingerprints are complete and pass unchanged."""
 
+IN_COMMON_UNITS = "property"
+"""The family of numbers that are already scaled so that a step of 1 matters about equally in each."""
+
 
 @dataclass(frozen=True)
 class Inputs:

@@ -31,6 +31,8 @@ Imputation: foldbook.features.imputation.Imputation
 ImputingEncoder: foldbook.features.imputation.ImputingEncoder
 MedianFlags: foldbook.features.median_flags.MedianFlags
 MoleculeEncoder: foldbook.features.molecules.encoder.MoleculeEncoder
+Neighbours: foldbook.predictors.neighbours.Neighbours
+trend: foldbook.models.gp.terms.trend
 Calculator: foldbook.features.molecules.values.Calculator
 DateEncoder: foldbook.features.plain.DateEncoder
 NumberEncoder: foldbook.features.plain.NumberEncoder

@@ -194,14 +194,13 @@ def with_weights(data: Dataset, column: str) -> Dataset:
 
 def _with_structures_together(data: Dataset) -> Dataset:
     for column in data.roles.of_kind("smiles"):
-        from foldbook.data.molecules import smiles_problems, structure_keys
+        from foldbook.data.molecules import skeleton_keys, smiles_problems
 
-        keys = structure_keys(data.frame[column])
+        keys = skeleton_keys(data.frame[column])
         if keys.isna().all():
             raise UserError(f"'{column}' holds no valid SMILES. Set dataset.smiles to the right column, or to none.")
-        # Stereoisomers have one fingerprint, so they give a model the same input. They share a key's first block.
-        skeletons = keys.str.replace(r"^([A-Z]{14})-[A-Z]{10}-[A-Z]$", r"\1", regex=True)
-        data = replace(data, units=joined(data.units, codes_of(skeletons.fillna(data.frame[column]))))
+        # Stereoisomers are near copies, and without stereo features they give a model the same input.
+        data = replace(data, units=joined(data.units, codes_of(keys.fillna(data.frame[column]))))
         reasons = smiles_problems(data.frame[column][keys.isna()]).unique()
         why = f"the SMILES in '{column}' cannot be used: {some(reasons, most=3)}"
         data = leave_out(data, keys.isna().to_numpy(), code="invalid_smiles", why=why, columns=[column])

@@ -118,6 +118,6 @@ def _score_fold(work: _Work, chosen: Learner | FoldFit, place: int, threads: int
         chosen = FoldFit(chosen.fit(data.take(fold.train), threads=threads))
     held, predictor = data.take(fold.test), chosen.predictor
     predictions = chosen.predictions or predictor.fitted.predict(held.frame)
-    table = fold_table(predictions, held, fold, work.folds.clusters, data)
+    table = predictor.schema.with_similarity(fold_table(predictions, held, fold, work.folds.clusters, data), held.frame)
     inspection = work.inspect(predictor, held, fold) if work.inspect else None
     return table, inspection, getattr(predictor.fitted, "selected_columns", None)

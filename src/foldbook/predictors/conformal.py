@@ -11,7 +11,7 @@ from scipy.special import stdtrit
 
 from foldbook.core.weights import effective_size
 from foldbook.metrics.intervals import variance_components
-from foldbook.predictors.error_scale import ErrorCurve, fit_curves, growth, scale_of
+from foldbook.predictors.error_scale import ErrorCurve, fit_curves, growth, remoteness, scale_of
 
 LEVEL = 0.95
 _LEAST_ROWS_FOR_A_HORIZON = 100
@@ -113,7 +113,12 @@ def _curves(rows: pd.DataFrame, sizes: pd.Series, inputs: pd.DataFrame, repeats:
         rows = rows.sample(most, random_state=0)
     own = sizes[rows.index].to_numpy()
     curves = growth(own, rows["lead"]) if "lead" in rows else []
-    likely, others = rows.filter(["prediction", "horizon"]), inputs.loc[rows["row"]].add_prefix(_INPUT)
+    # A model's own error bars already grow with the distance, and are corrected only where they clearly fail.
+    if "similarity" in rows and "std" not in rows and own.any():
+        unaided = (rows["truth"] - rows["truth"].median()).abs().mean()
+        curves.append(remoteness(own, rows["similarity"], rows=min(count, len(rows)), unaided=unaided))
+    likely = rows.filter(["prediction", "horizon", *["similarity"] * ("std" in rows)])
+    others = inputs.loc[rows["row"]].add_prefix(_INPUT)
     clusters = rows["cluster"].to_numpy()
     return curves + fit_curves(own / scale_of(curves, rows), likely, others, clusters, min(count, len(rows)))
 

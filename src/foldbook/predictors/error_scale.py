@@ -14,6 +14,8 @@ _ROWS_TO_A_BIN, _MOST_BINS = 40, 10
 _MOST_CURVES, _SHORTLIST, _ROWS_TO_SHORTLIST = 4, 8, 1000
 # Errors of exactly 0 in one bin do not promise them for new rows.
 _LEAST_FACTOR = 0.02
+# Of the log of the errors, over the whole range of similarity. A far row is never the safer one.
+_SLOPES, _USUAL_SLOPE = np.linspace(0.3, 5, 48), 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,24 @@ def growth(sizes: Floats, lead: pd.Series) -> list[ErrorCurve]:
         return []
     at = np.geomspace(lead.min(), 100 * lead.max(), 50)
     return [ErrorCurve(str(lead.name), pd.Index(at), min(line.slope, 1) * np.log(at / lead.mean()))]
+
+
+def remoteness(sizes: Floats, similarity: pd.Series, *, rows: int, unaided: float) -> ErrorCurve:
+    """Errors that grow as the similarity to the training rows falls from 1 to 0. `rows` counts repeats once.
+
+    Below the similarities that were scored, nothing shows that the model helps. There the errors go on to
+    the size that they have `unaided`, if that is larger.
+    """
+    lowest, highest = np.quantile(similarity, [0.02, 0.98])
+    distance = similarity.mean() - similarity.clip(lowest, highest).to_numpy()
+    # The most probable slope for Laplace errors. Few rows cannot show one, so they get about the usual.
+    scaled = np.array([np.mean(sizes * np.exp(-slope * distance)) for slope in _SLOPES])
+    costs = rows * (np.log(scaled) + _SLOPES * distance.mean()) + np.square(_SLOPES - _USUAL_SLOPE) / 2
+    best = np.argmin(costs)
+    at = np.unique([0, lowest, highest])
+    logs = _SLOPES[best] * (similarity.mean() - at)
+    logs[0] = max(logs[0], np.log(max(unaided / scaled[best], 1)) if lowest > 0 else 0)
+    return ErrorCurve(str(similarity.name), pd.Index(at), logs)
 
 
 def fit_curves(

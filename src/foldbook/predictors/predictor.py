@@ -118,6 +118,7 @@ class Predictor:
         reasons = self.fitted.problems(frame)
         usable = np.ones(len(frame), dtype=bool) if reasons is None else reasons.isna().to_numpy()
         table = long_table(self._predictions(frame, usable), frame, self.task, self.schema.roles)
+        table = self.schema.with_similarity(table, frame)
         if self.margins is not None:
             low, high = self.margins.around(table, frame, self.schema.roles.time)
             table = table.drop(columns=["low", "high"], errors="ignore")

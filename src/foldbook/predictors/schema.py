@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from foldbook.core.dataset import Dataset, Reshape, Roles
@@ -16,10 +17,12 @@ from foldbook.core.reading import Reading
 from foldbook.core.task import Task
 from foldbook.data.cells import as_dates, as_numbers, read_as
 from foldbook.data.labels import as_labels
+from foldbook.data.molecules import structure_columns
 from foldbook.data.reading.frames import with_plain_names
 from foldbook.data.series.dates import Dating
 from foldbook.features.derivations import with_derived
 from foldbook.features.protocols import Derivation
+from foldbook.predictors.neighbours import Neighbours
 from foldbook.predictors.ranges import Ranges
 
 
@@ -34,6 +37,7 @@ class Schema:
         columns: Every column of the training table, used or not.
         readings: How the columns that the model reads were read in training; `table_readings` are the side tables'.
         outline: The values that the training table gave once for several rows.
+        neighbours: The training rows' values, for each column whose values can be near or far.
     """
 
     task: Task
@@ -50,6 +54,7 @@ class Schema:
     readings: Mapping[str, Reading]
     table_readings: Mapping[str, Mapping[str, Reading]]
     outline: Outline | None
+    neighbours: Mapping[str, Neighbours]
 
     @classmethod
     def of(cls, data: Dataset, derivations: Sequence[Derivation], used: Sequence[str]) -> Self:
@@ -84,14 +89,17 @@ class Schema:
             {name: reading for name, reading in data.readings.items() if name in read},
             data.table_readings,
             data.outline,
+            {name: Neighbours.of(data.frame[name]) for name in roles.of_kind("smiles") if name in needed},
         )
 
     def __or__(self, other: Self) -> Self:
         """For a blend, whose members may have selected other columns, or learned from other rows."""
         levels = {**self.levels, **other.levels}
         levels |= {name: pd.Index(own).union(levels[name], sort=False).array for name, own in self.levels.items()}
+        neighbours = {**self.neighbours, **other.neighbours}
         return replace(
             self,
+            neighbours=neighbours | {name: own | neighbours[name] for name, own in self.neighbours.items()},
             needed=list(dict.fromkeys([*self.needed, *other.needed])),
             numbers=self.numbers | other.numbers,
             dates=self.dates | other.dates,
@@ -110,6 +118,13 @@ class Schema:
     def carried(self) -> list[str]:
         """The columns that say which row a prediction is for."""
         return [name for name in dict.fromkeys([*self.roles.ids, self.roles.group, self.roles.time]) if name]
+
+    def with_similarity(self, table: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
+        """Adds how near each row is to the training rows, from 0 to 1. `table` is indexed as `long_table` left it."""
+        if not self.neighbours:
+            return table
+        least = np.min([own.similarity(frame[name]) for name, own in self.neighbours.items()], axis=0)
+        return table.assign(similarity=least.repeat(self.task.lines_per_row)[table.index])
 
     def name_for(self, header: str) -> str:
         """The one training column that differs from `header` only in case and spacing, or else `header`."""
@@ -136,6 +151,7 @@ class Schema:
         """As a data set's `source` and `frame`, with the derived columns."""
         frame = with_plain_names(rows)
         frame = frame.rename(columns=self.respelt(frame.columns))
+        frame = self._with_structures_named(frame)
         if isinstance(self.reshape, Dating) and (month := self.reshape.month) in {*self.levels, *self.numbers}:
             frame = self.reshape.with_months_as(frame, self.levels.get(str(month)))
         frame = _read(frame, self.readings)
@@ -149,6 +165,12 @@ class Schema:
         typed = self._typed(frame)
         source = typed if source is frame else self._typed(source) if self.derivations else source
         return source, with_derived(self.derivations, typed, source, self.task, self.roles)
+
+    def _with_structures_named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A catalogue names its structures as it likes. They are found if no other column could be meant."""
+        lacking = [name for name in self.neighbours if name not in frame]
+        found = structure_columns(frame.drop(columns=list(self.needed), errors="ignore")) if len(lacking) == 1 else []
+        return frame.assign(**{lacking[0]: frame[found[0]]}) if len(found) == 1 else frame
 
     def _require_columns(self, columns: Collection[str]) -> None:
         present, known = set(columns), {*self.needed, *self.task.targets, *self.carried}

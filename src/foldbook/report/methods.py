@@ -206,6 +206,9 @@ def _molecules(encoder: MoleculeEncoder) -> str:
         f"Morgan fingerprints ({encoder.morgan}, radius {encoder.radius})": encoder.morgan,
         "atom-pair counts": encoder.pairs,
         "descriptors on a signed log scale": encoder.descriptors,
+        "nine bulk properties": encoder.descriptors,
+        "stereochemistry"
+        + " (if stereoisomers were among the training rows)" * (encoder.stereo == "auto"): encoder.stereo,
     }
     folded = f", with each fingerprint folded to {encoder.size:,} columns" if encoder.size else ""
     tool = f"RDKit {library_versions().get('rdkit', '')}".strip()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from foldbook.evaluation.atoms import extreme_atoms
 from foldbook.evaluation.coefficients import coefficient_note
 from foldbook.evaluation.result import Result
 from foldbook.evaluation.surrogates import property_weights, word_weights
@@ -14,6 +15,7 @@ from foldbook.report.regression_plots import scatter_plot
 from foldbook.report.run_plots import MOST_TARGETS
 from foldbook.report.run_summary import coefficient_rows, threshold_note
 from foldbook.report.statement import Statement
+from foldbook.report.structures import atom_blocks
 
 _SUMMARY = "From a linear summary of the held-out predictions"
 
@@ -23,7 +25,7 @@ def model_section(result: Result) -> Section:
     blocks = [*map(Note, threshold_note(result)), *_coefficients(result), *Statement(result).blocks()]
     if result.importance is not None:
         blocks.append(importance_plot(result.importance, loss=task.importance_unit))
-    blocks += [*_words(result), *_properties(result)]
+    blocks += [*_words(result), *_properties(result), *_atoms(result)]
     if task.predicts_quantity and len(task.targets) == len(columns) == 1 and _of_kind(result, "number"):
         blocks.append(scatter_plot(result.data, columns[0]))
     curves = _outputs(result.learning_curves, "Learning curve")
@@ -76,3 +78,10 @@ def _properties(result: Result) -> Iterator[Plot]:
                 f"accounts for {rows['explained'].iloc[0]:.0%} of their variance."
             )
             yield coefficient_plot(rows, title=title, caption=caption)
+
+
+def _atoms(result: Result) -> Iterator[Block]:
+    data = result.data
+    if (atoms := extreme_atoms(result.outcome.predictor, data, result.evaluation.table)) is not None:
+        yield "The atoms that matter to the final model, in the molecules with the highest and the lowest predictions:"
+        yield from atom_blocks(atoms, classes=bool(data.task.classes))

@@ -17,4 +17,7 @@ UPGRADES: dict[str, Upgrade] = {
     **dict.fromkeys(
         ("GaussianProcess", "GaussianProcessClassifier", "GaussianProcessMean"), with_added(warp="none", _warp=None)
     ),
+    "Calculator": with_added(stereo=False),
+    "MoleculeEncoder": with_added(stereo=False, _properties={}),
+    "Schema": with_added(neighbours={}),
 }

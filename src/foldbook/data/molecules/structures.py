@@ -1,12 +1,11 @@
-"""Reading SMILES: which are valid, which spell one structure, and which share a scaffold."""
+"""Which SMILES are valid, which spell one structure, and which share a skeleton or a scaffold."""
 
-from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 import pandas as pd
 
-from foldbook.data.molecules.cache import for_each
+from foldbook.data.molecules.cache import Parts, for_each
+from foldbook.data.molecules.smiles import as_texts, parse
 
 
 def structure_keys(smiles: pd.Series) -> pd.Series:
@@ -15,12 +14,17 @@ def structure_keys(smiles: pd.Series) -> pd.Series:
     The key is the standard InChIKey, which also joins tautomers that differ by a mobile hydrogen.
     Stereoisomers, isotopes and salt forms keep their own keys.
     """
-    return _keys(smiles, _structure_key, name="structure")
+    return _keys(smiles, STRUCTURE_KEY)
+
+
+def skeleton_keys(smiles: pd.Series) -> pd.Series:
+    """The first block of each structure's key, which its stereoisomers share."""
+    return structure_keys(smiles).str.replace(r"^([A-Z]{14})-[A-Z]{10}-[A-Z]$", r"\1", regex=True)
 
 
 def scaffold_keys(smiles: pd.Series) -> pd.Series:
     """The Bemis-Murcko scaffold as SMILES, "acyclic" where there is no ring, missing where invalid."""
-    scaffolds = _keys(smiles, _scaffold_key, name="scaffold")
+    scaffolds = _keys(smiles, {"scaffold": _scaffold_key})
     # Tautomers can differ in their scaffolds, and one structure must have one scaffold.
     return scaffolds.groupby(structure_keys(smiles).to_numpy()).transform("min").astype("str")
 
@@ -33,55 +37,26 @@ def smiles_problems(smiles: pd.Series) -> pd.Series:
     return reasons
 
 
-def as_texts(smiles: pd.Series) -> list[str]:
-    """The cells without the spaces around them, and "" for a missing one."""
-    return [text.strip() for text in smiles.astype("str").fillna("").tolist()]
+def _keys(smiles: pd.Series, part: Parts) -> pd.Series:
+    (keys,) = for_each(as_texts(smiles), part).values()
+    return pd.Series([key.decode() or None for key in keys], index=smiles.index, dtype="str")
 
 
-def parse(text: str, *, sanitize: bool = True) -> Any:
-    """An RDKit molecule, or None if `text` is not exactly one valid SMILES."""
-    from rdkit import Chem, rdBase
+def _structure_key(molecule: Any) -> bytes:
+    from rdkit import Chem
 
-    # RDKit would read "" as a molecule, and drop whatever follows a space or a foreign character.
-    if not (text and text.isascii() and text.isprintable()):
-        return None
-    options = Chem.SmilesParserParams()
-    options.parseName, options.sanitize = False, sanitize
-    with rdBase.BlockLogs():
-        molecule = Chem.MolFromSmiles(text, options)
-    if molecule is not None and ":" in text:
-        for atom in molecule.GetAtoms():
-            atom.SetAtomMapNum(0)
-    return molecule if molecule is not None and molecule.GetNumAtoms() else None
+    # InChI has no key for wildcard atoms or dative bonds.
+    return str(Chem.MolToInchiKey(molecule) or Chem.MolToSmiles(molecule)).encode()
 
 
-def _keys(smiles: pd.Series, key_of: Callable[[str], bytes], *, name: str) -> pd.Series:
-    return _recent_keys(tuple(as_texts(smiles)), key_of, name).set_axis(smiles.index)
+STRUCTURE_KEY: Parts = {"structure": _structure_key}
 
 
-# A block of rows is asked for twice in a row: to find its invalid SMILES, and to tell which are measured.
-@lru_cache(maxsize=1)
-def _recent_keys(texts: tuple[str, ...], key_of: Callable[[str], bytes], name: str) -> pd.Series:
-    return pd.Series([key.decode() or None for key in for_each(texts, key_of, name=name)], dtype="str")
-
-
-def _structure_key(text: str) -> bytes:
-    from rdkit import Chem, rdBase
-
-    if (molecule := parse(text)) is None:
-        return b""
-    with rdBase.BlockLogs():
-        # InChI has no key for wildcard atoms or dative bonds.
-        return str(Chem.MolToInchiKey(molecule) or Chem.MolToSmiles(molecule)).encode()
-
-
-def _scaffold_key(text: str) -> bytes:
+def _scaffold_key(molecule: Any) -> bytes:
     from rdkit import Chem
     from rdkit.Chem.Scaffolds.MurckoScaffold import GetScaffoldForMol
 
-    if (molecule := parse(text)) is None:
-        return b""
-    Chem.RemoveStereochemistry(molecule)
+    Chem.RemoveStereochemistry(molecule := Chem.Mol(molecule))
     return str(Chem.MolToSmiles(GetScaffoldForMol(molecule), isomericSmiles=False) or "acyclic").encode()
 
 

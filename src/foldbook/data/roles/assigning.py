@@ -1,6 +1,5 @@
 """The role of each column: as declared, or else as the table shows it."""
 
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
@@ -16,10 +15,9 @@ from foldbook.data.roles.likeness import Subsample
 from foldbook.data.roles.names import named_as_id, named_as_origin
 from foldbook.data.roles.row_ids import find_row_ids
 from foldbook.data.roles.search import RoleSearch
+from foldbook.data.roles.structures import find_structures, names_of_structures, without_descriptors
 from foldbook.data.roles.subjects import Candidate
 from foldbook.data.series.dates import Dating, date_parts
-
-_SMILES_NAME = re.compile(r"(?:canonical|isomeric)?[\s_]?smiles", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +74,11 @@ def _with_date_from_parts(frame: pd.DataFrame, declared: Declared) -> Assigned |
 def _assign(frame: pd.DataFrame, declared: Declared) -> Assigned:
     read: list[str] = []
     kinds = kinds_of(frame[[name for name in frame.columns if name not in {*declared.targets, declared.fold}]])
-    stated = _stated_kinds(kinds, declared, read)
+    stated = _stated_kinds(frame, kinds, declared, read)
     exempt = {*stated, *declared.keep, declared.time, declared.horizon, declared.group}
     open_kinds = {name: kind for name, kind in kinds.items() if name not in exempt}
-    ids = find_row_ids(frame, open_kinds)
-    search = RoleSearch(frame, kinds | stated, open_kinds, ids, declared)
+    ids = list(dict.fromkeys([*find_row_ids(frame, open_kinds), *names_of_structures(frame, stated, open_kinds)]))
+    search = RoleSearch(frame, kinds | stated, without_descriptors(frame, stated, open_kinds), ids, declared)
     notes = search.notes
 
     subject, clock = search.subject_and_clock()
@@ -107,11 +105,13 @@ def _assign(frame: pd.DataFrame, declared: Declared) -> Assigned:
     return Assigned(roles, units, [*read, *notes], search.doubts)
 
 
-def _stated_kinds(kinds: Mapping[str, ColumnKind], declared: Declared, notes: list[str]) -> dict[str, ColumnKind]:
+def _stated_kinds(
+    frame: pd.DataFrame, kinds: Mapping[str, ColumnKind], declared: Declared, notes: list[str]
+) -> dict[str, ColumnKind]:
     smiles = declared.smiles
     if smiles == AUTO:
-        named = (name for name, kind in kinds.items() if kind != "number" and _SMILES_NAME.fullmatch(name))
-        if smiles := next((name for name in named if name not in declared.drop), None):
+        taken = {*declared.drop, *declared.categories, *declared.text}
+        if smiles := find_structures(frame, {name: kind for name, kind in kinds.items() if name not in taken}):
             notes.append(f"'{smiles}' is read as molecules. To undo this, set dataset.smiles=none.")
     stated: dict[str, ColumnKind] = dict.fromkeys(declared.categories, "category")
     stated |= dict.fromkeys(declared.text, "text")

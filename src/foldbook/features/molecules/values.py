@@ -1,20 +1,24 @@
 """Fingerprints and descriptors of SMILES strings. Each row depends on its molecule alone."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, Self
 
 import numpy as np
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.data.molecules import parse
-from foldbook.data.molecules.cache import for_each
+from foldbook.data.molecules.cache import Parts, for_each
+from foldbook.data.molecules.structures import STRUCTURE_KEY
 
-MORGAN, PAIRS, DESCRIPTORS = "Morgan", "atom pair", "descriptor"
+MORGAN, PAIRS, STEREO, DESCRIPTORS = "Morgan", "atom pair", "stereo", "descriptor"
 # These take over half the time of all RDKit's descriptors, and improve no model that we measured.
-_SLOW = ("qed", "BCUT2D", "Ipc", "AvgIpc", "BertzCT", "Chi2", "Chi3", "Chi4", "Kappa3", "SPS")
+_SLOWEST = ("qed", "BCUT2D", "Ipc", "AvgIpc", "BertzCT", "Chi2", "Chi3", "Chi4", "Kappa3", "SPS")
+# These take two thirds of the remaining time, and say little that a fingerprint does not.
+_SLOW = ("fr_", "SMR_VSA", "SlogP_VSA", "FpDensity", "Phi", "Kappa2", "BalabanJ", "NumRotatableBonds")
 _ENTRY = np.dtype([("id", "<u4"), ("count", "<u2")])
+_NEAR_RADIUS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,49 +29,53 @@ class Counts:
     ids: Ints
     counts: Ints
 
+    @classmethod
+    def of(cls, records: Sequence[bytes]) -> Self:
+        entries = np.frombuffer(b"".join(records), _ENTRY)
+        return cls(np.cumsum([0, *map(len, records)]) // _ENTRY.itemsize, entries["id"], entries["count"])
+
 
 @dataclass(frozen=True)
 class Calculator:
-    """What to compute: Morgan counts of this `radius`, atom-pair counts, and the named descriptors."""
+    """What to compute: Morgan counts of this `radius`, atom pairs, the named descriptors, and stereochemistry."""
 
     radius: int | None
     pairs: bool
     descriptors: tuple[str, ...]
+    stereo: bool = False
 
-    @property
-    def fingerprints(self) -> list[str]:
-        return [MORGAN] * (self.radius is not None) + [PAIRS] * self.pairs
-
-    def records(self, smiles: Sequence[str]) -> list[bytes]:
-        return for_each(smiles, self._record, name=repr(self))
+    def records(self, smiles: Sequence[str]) -> dict[str, list[bytes]]:
+        """By family. What every prediction needs is computed too, to save parsing the molecules again."""
+        parts: dict[str, Parts] = {
+            MORGAN: {} if self.radius is None else _morgan_part(self.radius),
+            PAIRS: {PAIRS: _atom_pairs} if self.pairs else {},
+            STEREO: {STEREO: _stereo} if self.stereo else {},
+            DESCRIPTORS: {repr(self.descriptors): partial(_describe, self.descriptors)} if self.descriptors else {},
+        }
+        wanted = (*parts.values(), STRUCTURE_KEY, _morgan_part(_NEAR_RADIUS))
+        found = for_each(smiles, {name: compute for part in wanted for name, compute in part.items()})
+        return {family: found[name] for family, part in parts.items() for name in part}
 
     def __call__(self, smiles: Sequence[str]) -> tuple[dict[str, Counts], Floats]:
-        """Unfolded fingerprints by name, and molecules by descriptors.
+        """Unfolded fingerprints by family, and molecules by descriptors.
 
         A descriptor that is undefined or infinite is NaN. An invalid SMILES has only those, and no substructure.
         """
         records = self.records(smiles)
-        head = np.dtype([("values", "<f4", (len(self.descriptors),)), ("sizes", "<u4", (len(self.fingerprints),))])
-        heads = np.frombuffer(b"".join([record[: head.itemsize] for record in records]), head)
-        entries = np.frombuffer(b"".join([record[head.itemsize :] for record in records]), _ENTRY)
-        sizes = heads["sizes"].astype(np.int64)
-        owners = np.repeat(np.tile(np.arange(sizes.shape[1], dtype=np.int8), len(sizes)), sizes.ravel())
-        found = {}
-        for position, name in enumerate(self.fingerprints):
-            own = owners == position
-            found[name] = Counts(np.r_[0, sizes[:, position].cumsum()], entries["id"][own], entries["count"][own])
-        return found, heads["values"]
-
-    def _record(self, text: str) -> bytes:
-        """The descriptors, the number of entries in each fingerprint, then the entries."""
-        molecule = parse(text)
-        fingerprints = [_entries(molecule, name, self.radius) for name in self.fingerprints]
-        sizes = np.array([len(entries) for entries in fingerprints], dtype="<u4")
-        return b"".join(part.tobytes() for part in (_describe(molecule, self.descriptors), sizes, *fingerprints))
+        blank = np.full(len(self.descriptors), np.nan, "<f4").tobytes()
+        values = np.frombuffer(b"".join(each or blank for each in records.pop(DESCRIPTORS, ())), "<f4")
+        values = np.where(np.isfinite(values), values, np.nan).reshape(len(smiles), len(self.descriptors))
+        return {family: Counts.of(own) for family, own in records.items()}, values
 
 
-def descriptor_names() -> tuple[str, ...]:
-    return tuple(name for name in _descriptor_functions() if not name.startswith(_SLOW))
+def environments(smiles: Sequence[str]) -> list[bytes]:
+    """The Morgan counts by which molecules are called near or far, whatever a model's features. See `Counts.of`."""
+    (records,) = for_each(smiles, _morgan_part(_NEAR_RADIUS)).values()
+    return records
+
+
+def descriptor_names(*, quick: bool) -> tuple[str, ...]:
+    return tuple(name for name in _descriptor_functions() if not name.startswith(_SLOWEST + _SLOW * quick))
 
 
 @cache
@@ -78,37 +86,59 @@ def _descriptor_functions() -> dict[str, Callable[[Any], float]]:
 
 
 @cache
-def _generator(name: str, radius: int | None) -> Any:
-    from rdkit.Chem.rdFingerprintGenerator import GetAtomPairGenerator, GetMorganGenerator
+def _generator(kind: str, **settings: Any) -> Any:
+    from rdkit.Chem import rdFingerprintGenerator
 
-    return GetMorganGenerator(radius=radius) if name == MORGAN else GetAtomPairGenerator()
-
-
-def _entries(molecule: Any, name: str, radius: int | None) -> Any:
-    if molecule is None:
-        return np.empty(0, _ENTRY)
-    found = _generator(name, radius).GetSparseCountFingerprint(molecule).GetNonzeroElements()
-    entries = np.empty(len(found), _ENTRY)
-    entries["id"] = np.fromiter(found, np.uint32)
-    entries["count"] = np.fromiter(found.values(), np.int64).clip(max=2**16 - 1)
-    if name == PAIRS:
-        # A pair's id is packed, not hashed, and would fold badly. This mixing is one to one.
-        entries["id"] *= np.uint32(2654435761)
-        entries["id"] ^= entries["id"] >> 16
-    return entries[np.argsort(entries["id"])]
+    return getattr(rdFingerprintGenerator, f"Get{kind}Generator")(**settings)
 
 
-def _describe(molecule: Any, names: tuple[str, ...]) -> Floats:
-    from rdkit import rdBase
+def _counted(molecule: Any, kind: str, **settings: Any) -> dict[int, int]:
+    return dict(_generator(kind, **settings).GetSparseCountFingerprint(molecule).GetNonzeroElements())
 
-    values = np.full(len(names), np.nan)
-    if molecule is not None and names:
-        functions = _descriptor_functions()
-        with rdBase.BlockLogs(), np.errstate(all="ignore"):
-            for position, name in enumerate(names):
-                try:
-                    values[position] = functions[name](molecule)
-                except (ArithmeticError, RuntimeError, ValueError):
-                    continue
-    values[~(np.abs(values) < np.finfo(np.float32).max)] = np.nan
-    return values.astype("<f4")
+
+def _entries(counts: Mapping[int, int]) -> Any:
+    entries = np.empty(len(counts), _ENTRY)
+    entries["id"] = np.fromiter(counts, np.uint32)
+    entries["count"] = np.minimum(np.fromiter(counts.values(), np.int64), 2**16 - 1)
+    return entries
+
+
+def _morgan_part(radius: int) -> Parts:
+    return {f"{MORGAN} {radius}": partial(_morgan, radius)}
+
+
+def _morgan(radius: int, molecule: Any) -> bytes:
+    return bytes(_entries(_counted(molecule, "Morgan", radius=radius)).tobytes())
+
+
+def _atom_pairs(molecule: Any) -> bytes:
+    entries = _entries(_counted(molecule, "AtomPair"))
+    # A pair's id is packed, not hashed, and would fold badly. This mixing is one to one.
+    mixed = entries["id"] * np.uint32(2654435761)
+    entries["id"] = mixed ^ (mixed >> 16)
+    return bytes(entries.tobytes())
+
+
+def _stereo(molecule: Any) -> bytes:
+    """The atom environments that stereochemistry changes, and the number of R, S, E and Z marks."""
+    from rdkit import Chem
+    from rdkit.Chem.rdCIPLabeler import AssignCIPLabels
+
+    if not any(mark in Chem.MolToSmiles(molecule, canonical=False) for mark in "@/\\"):
+        return b""
+    AssignCIPLabels(molecule := Chem.Mol(molecule))
+    marked = (each for each in (*molecule.GetAtoms(), *molecule.GetBonds()) if each.HasProp("_CIPCode"))
+    labels = Counter(ord(each.GetProp("_CIPCode")[0]) for each in marked)
+    flat, chiral = (Counter(_counted(molecule, "Morgan", radius=2, includeChirality=on)) for on in (False, True))
+    return bytes(_entries(chiral - flat + labels).tobytes())
+
+
+def _describe(names: tuple[str, ...], molecule: Any) -> bytes:
+    functions, values = _descriptor_functions(), []
+    with np.errstate(all="ignore"):
+        for name in names:
+            try:
+                values.append(functions[name](molecule))
+            except (ArithmeticError, RuntimeError, ValueError):
+                values.append(np.nan)
+        return np.array(values, "<f4").tobytes()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.core.matrix import Feature, dense
+from foldbook.core.matrix import IN_COMMON_UNITS, Feature, dense
 from foldbook.core.settings import require_choice
 from foldbook.models import kernels
 
@@ -17,11 +17,13 @@ SIMILARITIES = {"tanimoto": kernels.tanimoto, "minmax": kernels.minmax}
 # are logarithms and flags are 0 or 1, so for both there is a natural least spread.
 _LEAST_DESCRIPTOR_SPREAD, _LEAST_FLAG_SPREAD = 0.2, 0.5
 _FEWEST_FINGERPRINT_COLUMNS = 64
+# Far longer than such numbers usually spread, so that a few rows can learn a trend, and outliers do not run away.
+_TREND_LENGTH = 15
 
 
 @dataclass(frozen=True, eq=False)
 class Similarity:
-    """A kernel without parameters, on one fingerprint."""
+    """A kernel without parameters, on one fingerprint, or on the numbers that are in common units."""
 
     name: str
     function: Callable[[Any, Any], Floats]
@@ -75,6 +77,8 @@ class KernelRows:
 class KernelTerms:
     """Each fingerprint has its own term, and the Matérn term reads the other columns.
 
+    Numbers in common units also get a term for their broad trend.
+
     A kernel that is asked for and has no columns of its own kind reads them all.
     """
 
@@ -97,6 +101,8 @@ class KernelTerms:
             if name in SIMILARITIES
             for family, columns in (families or {"": everything}).items()
         ]
+        if "matern" in names and (common := [at for at in others if features[at].family == IN_COMMON_UNITS]):
+            similarities.append(Similarity("trend", trend, np.array(common)))
         return cls(
             similarities, MaternColumns.of(X, np.array(others or everything), features) if "matern" in names else None
         )
@@ -124,6 +130,11 @@ def matern(left: Floats, right: Floats) -> tuple[Floats, Floats]:
     r += 1
     r *= decay
     return r, decay
+
+
+def trend(left: Any, right: Any) -> Floats:
+    """A Matérn kernel of one fixed, long length."""
+    return matern(dense(left) / _TREND_LENGTH, dense(right) / _TREND_LENGTH)[0]
 
 
 def _names(kernel: str) -> list[str]:
