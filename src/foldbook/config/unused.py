@@ -34,7 +34,7 @@ def require_used(config: Mapping[str, Any], typed: Collection[str], *, inherited
     A built-in preset or a stored run, which is `inherited`, may hold settings that a typed one has outdated.
     """
     for key, (met, need) in _needs(config).items():
-        written = not inherited and key in _AT_REST and value_in(config, key, _AT_REST[key]) != _AT_REST[key]
+        written = not inherited and key in _AT_REST and value_in(config, key) not in (None, _AT_REST[key])
         asked = any(f"{each}.".startswith(f"{key}.") and value_in(config, each) is not None for each in typed)
         if not met and (written or asked):
             raise _refusal(key, need)
