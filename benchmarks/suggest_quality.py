@@ -52,7 +52,9 @@ class Problem:
     def distributions(self) -> dict[str, Any]:
         ranges = dict(self.ranges)
         for name, column in () if self.pool is None else self.pool.drop(columns=self.targets).items():
-            ranges[name] = sorted(set(column)) if column.dtype.kind == "O" else tuple(column.agg(["min", "max"]).tolist())
+            ranges[name] = (
+                sorted(set(column)) if column.dtype.kind == "O" else tuple(column.agg(["min", "max"]).tolist())
+            )
         kinds = {int: IntDistribution, float: FloatDistribution}
         return {
             name: CategoricalDistribution(own) if isinstance(own, list) else kinds[type(own[0])](*own)

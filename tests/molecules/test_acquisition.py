@@ -63,13 +63,13 @@ def test_candidates_far_below_the_best_are_still_ranked(name):
 @pytest.mark.parametrize("name", ["ei", "pi", "ucb"])
 def test_a_batch_passes_over_the_twin_of_a_pick(name):
     covariance = np.array([[1, 0.98, 0], [0.98, 1, 0], [0, 0, 1]])
-    picks, _ = Strategy(acquisition=name).batch(outlook([1.0, 0.99, 0.8], np.ones(3), 1.5), [covariance], 3)
+    picks, _ = Strategy(acquisition=name).batch(outlook([1.0, 0.99, 0.8], np.ones(3), 1.5), {0: covariance}, 3)
     assert picks.tolist() == [0, 2, 1]
 
 
 def test_thompson_picks_each_as_often_as_it_is_the_best():
     both, covariance = outlook([0.0, 0.3], [1, 1], 0), np.array([[1, 0.9], [0.9, 1]])
-    firsts = [Strategy(acquisition="thompson", seed=seed).batch(both, [covariance], 2)[0] for seed in range(1000)]
+    firsts = [Strategy(acquisition="thompson", seed=seed).batch(both, {0: covariance}, 2)[0] for seed in range(1000)]
     assert all(sorted(picks) == [0, 1] for picks in firsts)
     assert np.mean([picks[0] for picks in firsts]) == pytest.approx(norm.cdf(0.3 / np.sqrt(0.2)), abs=0.04)
 

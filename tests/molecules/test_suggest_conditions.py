@@ -148,3 +148,10 @@ def test_the_command_prints_the_conditions(workdir, capsys):
     for words in ("run pool.csv --minimize", "run --minimize pool.csv", "--minimize run pool.csv"):
         run_command(["suggest", *words.split(), "-n", "3"])
         assert (pd.read_csv("pool_suggestions.csv")["heat"] < 45).all()
+
+
+def test_a_batch_tries_each_untested_category_before_it_repeats_one():
+    run = trained(KNOWN.drop(columns="purity"), "yield")
+    ranges = {"heat": (20, 100), "acid": (0, 1), "solvent": ["water", "oil", "brine"]}
+    with pytest.warns(FoldbookWarning, match="knows nothing"):
+        assert {*foldbook.suggest(run, ranges=ranges, count=2)["solvent"]} == {"oil", "brine"}

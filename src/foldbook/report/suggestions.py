@@ -95,7 +95,7 @@ def suggestions_page(proposal: Proposal) -> Page:
     leading = list(dict.fromkeys([*names, *(name for name in found.table if name in batch), *batch]))
     shown = shown[leading].assign(**{name: shown[name].map(_exact) for name in proposal.conditions})
     listed = Table("", shown, left=len(names), most=_MOST_DRAWN, data=batch)
-    sections = [Section("The batch", [Facts(facts), *proposal.notes(), *galleries, *suggestion_plots(found), listed])]
+    sections = [Section("The batch", [Facts(facts), *proposal.notes(), *galleries, listed, *suggestion_plots(found)])]
     if space:
         ranges = pd.DataFrame({"column": list(space.values), "values": map(space.describe, space.values)})
         sections.append(Section("The ranges", [Table("", ranges, left=2)]))

@@ -1,6 +1,6 @@
 """How much each candidate is worth measuring, and which of them make a batch. Larger values are better here."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -93,16 +93,15 @@ class Strategy:
         tail = _log_probability if self.acquisition == "pi" else _log_improvement
         return outlook.region.log_integral(tail, outlook.mean, outlook.std) + outlook.log_chance
 
-    def batch(self, outlook: Outlook, correlations: Sequence[Floats | None], count: int) -> tuple[Ints, Floats]:
+    def batch(self, outlook: Outlook, covariances: Mapping[int, Floats], count: int) -> tuple[Ints, Floats]:
         """The positions of the picks in order, and the worth of each when it was picked.
 
-        Each quantity has the correlation between its candidates, or None if it is known exactly. Candidates
+        `covariances` are by quantity, for those that are not known exactly. Candidates
         that are predicted to meet the bounds come first.
         """
         mean, std, within = outlook.mean.copy(), outlook.std.copy(), outlook.within
-        covariances = {
-            at: each * np.outer(std[:, at], std[:, at]) for at, each in enumerate(correlations) if each is not None
-        }
+        for at, covariance in covariances.items():
+            std[:, at] = np.sqrt(covariance.diagonal())
         if self.acquisition == "thompson":
             return _thompson(mean[:, 0], covariances[0], count, self.seed)
         # The constant liar of Ginsbourger, Le Riche and Carraro (2010), with a lie that follows each prediction.

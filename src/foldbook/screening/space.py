@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from foldbook.core.arrays import Ints
-from foldbook.core.errors import UserError, require_columns
+from foldbook.core.errors import UserError, require_columns, some
 from foldbook.data.cells import as_numbers
 from foldbook.predictors.schema import Schema
 from foldbook.screening.bounds import INTERVAL, Bound, listed
@@ -36,6 +36,11 @@ class Space:
     def of(cls, ranges: Mapping[str, Any], schemas: Sequence[Schema], bounds: Sequence[Bound]) -> Self:
         """A range is text as for --range, a (low, high) tuple, a list of values, or one value."""
         needed = {name: schema for schema in schemas for name in schema.needed}
+        if idle := [name for name in ranges if name not in needed and any(name in each.columns for each in schemas)]:
+            raise UserError(
+                f"--range: the model does not read {some(idle)}. A condition must vary in training; "
+                "if it does, list it in dataset.keep."
+            )
         require_columns(list(ranges), list(needed), setting="--range")
         values = {}
         for name, schema in needed.items():
@@ -45,9 +50,10 @@ class Space:
             if own.empty:
                 raise UserError(f"The range and the bounds of '{name}' leave it no value.")
             values[name] = own.reset_index(drop=True)
+        given = {*ranges, *(bound.name for bound in bounds)}
         seen = {name: set(schema.levels[name]) for name, schema in needed.items() if name in schema.levels}
         untested = [f"{name}={label}" for name in seen for label in values[name] if str(label) not in seen[name]]
-        return cls(values, [name for name in needed if name not in ranges], untested)
+        return cls(values, [name for name in needed if name not in given], untested)
 
     def describe(self, name: str) -> str:
         values = self.values[name]

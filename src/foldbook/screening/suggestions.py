@@ -18,7 +18,7 @@ from foldbook.screening.surrogate import Surrogate
 # A joint batch comes from the best candidates only, because their covariance is held whole.
 _LEAST_SHORTLIST, _MOST_JOINT_PICKS = 1000, 2000
 # How far past the worst end of the trade-off an objective may fall and still count, as a share of its range.
-_REFERENCE_MARGIN = 0.1
+_REFERENCE_MARGIN = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,9 +81,8 @@ def suggest(
         chosen = ranking[:count]
         if strategy.joint:
             short = _shortlist(outlook, ranking, len(chosen))
-            correlations, shares = _correlations(candidates, usable[short], noise=not continuous)
-            among = replace(outlook[short], std=outlook.std[short] * shares)
-            places, worths = strategy.batch(among, correlations, len(chosen))
+            covariances = _covariances(candidates, usable[short], outlook.std[short], noise=not continuous)
+            places, worths = strategy.batch(outlook[short], covariances, len(chosen))
             chosen = short[places]
             worth[chosen] = worths
         picks, order = usable[chosen], usable[ranking]
@@ -135,16 +134,14 @@ def _shortlist(outlook: Outlook, ranking: Ints, count: int) -> Ints:
     return np.asarray(pd.unique(np.r_[ranking[:size], front[:: 1 + len(front) // size]]))
 
 
-def _correlations(candidates: Candidates, rows: Ints, *, noise: bool) -> tuple[list[Floats | None], Floats]:
-    """For each quantity, with the share of each spread that they cover.
+def _covariances(candidates: Candidates, rows: Ints, std: Floats, *, noise: bool) -> dict[int, Floats]:
+    """Of each response, by its position among the quantities.
 
     In a pool, the noise includes each candidate's own departure from the trend, which is worth finding. Within
     ranges it would only reward the near copies of a pick.
     """
-    goal = candidates.goal
-    correlations: list[Floats | None] = [None] * len(goal.quantities)
-    shares = np.ones((len(rows), len(correlations)))
-    for name, response in goal.responses.items():
-        at, frame = goal.quantities.index(name), candidates.frames[response.run].iloc[rows]
-        correlations[at], shares[:, at] = candidates.surrogates[response.run].correlation(frame, response, noise=noise)
-    return correlations, shares
+    covariances = {}
+    for name, response in candidates.goal.responses.items():
+        at, frame = candidates.goal.quantities.index(name), candidates.frames[response.run].iloc[rows]
+        covariances[at] = candidates.surrogates[response.run].covariance(frame, response, std[:, at], noise=noise)
+    return covariances

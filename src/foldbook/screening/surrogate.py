@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist
 from scipy.special import ndtri
 
-from foldbook.core.arrays import Floats
+from foldbook.core.arrays import Floats, Ints
 from foldbook.predictors.conformal import LEVEL
 from foldbook.predictors.predictor import Fitted, Predictor, Steps
 from foldbook.screening.goal import Response
@@ -47,7 +47,8 @@ class Surrogate:
             if own.std is not None:
                 position = task.targets.index(response.target)
                 mean[usable], spread[usable] = own.values[:, position], own.std[:, position]
-        return table.assign(**{MEAN: mean, SPREAD: spread})
+        each, codes = self._untested(frame, response)
+        return table.assign(**{MEAN: mean, SPREAD: np.sqrt(spread**2 + each * (codes >= 0).sum(axis=1))})
 
     def _spread(self, table: pd.DataFrame, response: Response) -> Floats:
         if response.code is not None:
@@ -59,17 +60,33 @@ class Surrogate:
         # A replay's models are not cross-validated, so they have no intervals.
         return np.full(len(table), self.measured[response.target].std(ddof=0))
 
-    def correlation(self, frame: pd.DataFrame, response: Response, *, noise: bool) -> tuple[Floats, Floats]:
-        """Between the rows' errors, and each row's share of its spread. Without `noise`, that share is below 1."""
+    def covariance(self, frame: pd.DataFrame, response: Response, spread: Floats, *, noise: bool) -> Floats:
+        """Of the errors of rows that have this `spread`, with or without the `noise` of a measurement."""
         if (process := self._process(response)) is None:
-            return self._alike(frame), np.ones(len(frame))
+            return self._alike(frame) * np.outer(spread, spread)
         steps, estimator = process
         covariance = estimator.predict_covariance(steps.encoding.transform(frame).values)
-        whole = covariance.diagonal().copy()
+        each, codes = self._untested(frame, response)
+        # The process works on the scale that it learned on, which may be a logarithm.
+        scales = np.sqrt(
+            np.maximum(spread**2 - each * (codes >= 0).sum(axis=1), 1e-12 * spread**2) / covariance.diagonal()
+        )
         if not noise:
-            np.fill_diagonal(covariance, whole - 0.999 * getattr(estimator, "noise_", 0))
-        deviations = np.sqrt(covariance.diagonal())
-        return covariance / np.outer(deviations, deviations), deviations / np.sqrt(whole)
+            covariance[np.diag_indices_from(covariance)] -= 0.999 * getattr(estimator, "noise_", 0)
+        covariance *= np.outer(scales, scales)
+        for own in codes.T[(codes >= 0).any(axis=0)]:
+            covariance += each * ((own[:, None] == own) & (own >= 0))
+        return np.asarray(covariance)
+
+    def _untested(self, frame: pd.DataFrame, response: Response) -> tuple[float, Ints]:
+        """A model takes a new label for a missing one, and is too sure of it. So each gets an effect of its own.
+
+        This is the variance of such an effect, and rows by categories with a code for each new label, or else -1.
+        """
+        schema = self.predictor.schema
+        codes = [pd.factorize(frame[name].mask(frame[name].isin(seen)))[0] for name, seen in schema.levels.items()]
+        variance = self.measured[response.target].var(ddof=0) * (response.code is None) / len(schema.needed)
+        return float(variance), np.array(codes, dtype=int).reshape(-1, len(frame)).T
 
     def _alike(self, frame: pd.DataFrame) -> Floats:
         schema = self.predictor.schema
