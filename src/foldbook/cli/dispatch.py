@@ -14,21 +14,21 @@ from foldbook.cli.parser import Parser, require_read_options, require_settings
 from foldbook.core.errors import FoldbookWarning, UserError, did_you_mean
 
 COMMANDS = {
-    "train": "cross-validate a model, fit it and record the run",
+    "train": "cross-validate a model, fit it to all rows and save it",
     "explore": "describe a table before modelling it",
-    "compare": "rank runs, and test whether they really differ",
+    "compare": "rank runs, and test whether their scores differ",
     "blend": "combine finished runs into a new run",
-    "predict": "apply a run's model to new rows",
-    "validate": "score a run's model on another labelled file",
-    "explain": "split each prediction into the contributions of the columns",
-    "paper": "write a run as a manuscript, with its tables and figures",
-    "suggest": "pick the next candidates to measure",
-    "replay": "replay a campaign of suggestions on a labelled pool",
-    "blocks": "test whether a block of features helps",
-    "roc": "ROC curves, intervals and tests for columns of a table",
+    "predict": "predict new rows with a saved model",
+    "validate": "score a saved model on other data (external validation)",
+    "explain": "show how much each feature contributes to each prediction",
+    "paper": "write the methods, tables and figures of a manuscript",
+    "suggest": "choose the next experiments to do",
+    "replay": "simulate rounds of suggestions on data with known results",
+    "blocks": "test whether a group of features improves the score",
+    "roc": "ROC curves, confidence intervals and tests for columns of a table",
     "data": "list and download the studies' data",
-    "record": "put finished runs into an MLflow store that lacks them",
-    "ui": "start a light MLflow UI on this machine",
+    "record": "add finished runs to MLflow, if they are missing there",
+    "ui": "browse your runs in the MLflow UI",
 }
 # These commands take the settings of `train`, but not all of them.
 _UNUSED = {
@@ -88,7 +88,7 @@ def run_command(arguments: list[str]) -> None:
     name = arguments[0] if arguments else "--help"
     if name in ("-h", "--help"):
         print("usage: foldbook COMMAND [--help] ...\n")
-        print("\n".join(f"  {command:9}{purpose}" for command, purpose in COMMANDS.items()))
+        print("\n".join(f"  {command:10}{purpose}" for command, purpose in COMMANDS.items()))
     elif name == "--version":
         from importlib.metadata import version
 
