@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -146,3 +148,40 @@ def test_forward_folds_begin_once_an_outcome_is_known():
     columns = {"t": np.arange(120.0), "ahead": np.full(120, 30.0)}
     _, folds = split(dataset(120, columns=columns, time="t", horizon="ahead"), Scheme("forward"), seed=0)
     assert [(len(fold.train), fold.test[0]) for fold in folds] == [(10, 40), (30, 60), (50, 80), (70, 100)]
+
+
+def large(y, units=None, weights=None):
+    """Built small and then enlarged, since the search for roles is not under test."""
+    small = dataset(y=np.resize(np.unique(y)[:50], 100))
+    frame = pd.DataFrame({"y": pd.Series(y, dtype=small.frame["y"].dtype), "w": weights})
+    roles = replace(small.roles, weight=None if weights is None else "w")
+    units = np.arange(len(y)) if units is None else units
+    return replace(small, frame=frame, roles=roles, units=units, train_only=np.zeros(len(y), dtype=bool))
+
+
+ROW = np.arange(120_000)
+
+
+def test_a_large_table_is_scored_on_one_fifth_of_its_groups_unless_folds_are_asked_for():
+    data, folds = split(large(ROW * 0.37, units=ROW // 3), Scheme(folds=None), seed=0)
+    (fold,) = folds
+    assert folds.scheme.kind == "holdout" and len(fold.test) == 24_000 and "cv.folds=5" in data.notes[-1]
+    assert not np.intersect1d(fold.train // 3, fold.test // 3).size
+    assert split(large(ROW * 0.37, units=ROW // 3), folds.scheme, seed=0)[1].hash == folds.hash
+    asked = (Scheme(folds=5), Scheme("kfold", folds=None), Scheme(folds=None, repeats=2))
+    assert [len(split(large(ROW * 0.37), each, seed=0)[1]) for each in asked] == [5, 5, 10]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"y": np.where(ROW % 50, "no", "yes")},
+        {"y": np.where(ROW % 50, 0, ROW * 0.37)},
+        {"y": ROW * 0.37, "units": ROW // 10},
+        {"y": ROW * 0.37, "units": np.maximum(ROW, 10_000)},
+        {"y": ROW * 0.37, "weights": np.where(ROW % 100, 1, 500)},
+    ],
+    ids=["rare class", "mostly zero", "few groups", "one huge group", "uneven weights"],
+)
+def test_a_large_table_with_little_information_keeps_five_folds(table):
+    assert len(split(large(**table), Scheme(folds=None), seed=0)[1]) == 5

@@ -13,7 +13,8 @@ def spell(value: object) -> str | None:
     """3 and 3.0 are one label, as are `Yes ` and `yes`; any other difference of case counts."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
-    text = re.sub(r"^(-?\d+)\.0+$", r"\1", str(value).strip())
+    text = str(value).strip()
+    text = re.sub(r"^(-?\d+)\.0+$", r"\1", text) if ".0" in text else text
     return text.lower() if text.lower() in _CASELESS else text or None
 
 
@@ -24,5 +25,5 @@ def loosely(label: str) -> str:
 
 def as_labels(values: pd.Series) -> pd.Series:
     codes, distinct = pd.factorize(values)
-    spelt = pd.array([*map(spell, distinct), None], dtype="str")
+    spelt = pd.array([*map(spell, distinct.tolist() if distinct.dtype == "str" else distinct), None], dtype="str")
     return pd.Series(spelt.take(codes), index=values.index, name=values.name)

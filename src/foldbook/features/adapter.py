@@ -81,7 +81,8 @@ def side_by_side(blocks: list[Any], inputs: Inputs) -> Any:
         parts = [sparse.csr_matrix(block, dtype=dtype) for block in blocks]
         return sparse.hstack(parts, format="csr") if parts[1:] else parts[0]
     dense = [block.astype(np.float32).toarray() if sparse.issparse(block) else block for block in blocks]
-    return np.hstack(dense, dtype=np.float32 if was_sparse else float)
+    dtype = np.dtype(np.float32 if was_sparse else float)
+    return np.hstack(dense, dtype=dtype) if dense[1:] else np.asarray(dense[0], dtype=dtype)
 
 
 def _coded(values: Any, positions: Ints) -> Ints:

@@ -29,8 +29,9 @@ class NumberEncoder(KindEncoder):
         return self.transform(data.frame)
 
     def transform(self, frame: pd.DataFrame) -> Matrix:
-        values = frame[self.columns].to_numpy(dtype=float, na_value=np.nan)
-        return Matrix(np.where(np.isinf(values), np.nan, values), self.features)
+        values = frame[self.columns].to_numpy(dtype=float, na_value=np.nan, copy=True)
+        values[np.isinf(values)] = np.nan
+        return Matrix(values, self.features)
 
 
 class DateEncoder(KindEncoder):

@@ -23,7 +23,7 @@ def inner_folds(data: Dataset, rows: Ints, outer: Scheme, *, seed: int) -> list[
     kinds = ["given", plain] if outer.kind == "given" else [plain]
     # Sites are left out in turn if there are several; else their rows are dealt.
     unsited = replace(data, roles=replace(data.roles, site=None))
-    for kind, count in [*((kind, outer.folds) for kind in kinds), (plain, 2)]:
+    for kind, count in [*((kind, outer.count) for kind in kinds), (plain, 2)]:
         with suppress(UserError):
             part = (data if kind == "given" else unsited).take(rows)
             _, inner = split(part, Scheme(kind, count, deal_train_only=outer.deal_train_only), seed=seed)

@@ -36,7 +36,9 @@ class Unfamiliar:
         far = schema.ranges.far_outside(frame)
         marks = {schema.ranges.names[at]: far[:, at] for at in np.flatnonzero(far.any(axis=0)).tolist()}
         for name, levels in schema.levels.items():
-            marks[name] = (frame[name].notna() & ~frame[name].isin(levels)).to_numpy()
+            # On Arrow's strings, `isin` converts the levels one by one.
+            codes, distinct = pd.factorize(frame[name])
+            marks[name] = np.append(~distinct.astype(object).isin(levels), False)[codes]
         marked = np.zeros(len(frame), dtype=bool)
         for name, rows in marks.items():
             if rows.any():

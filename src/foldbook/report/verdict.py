@@ -84,7 +84,7 @@ def _against(best: Standing, others: Sequence[Standing]) -> Iterator[str]:
         yield (
             f"No winner can be called: {best.run.label} ranks first, but {'one fit' if fits == 1 else 'two fits'} of "
             "each model cannot tell a better method from a lucky fit. The paired intervals hold for these fits only. "
-            f"To test the methods, train them with at least {FEWEST_FITS} folds or repeats, as cv=auto does."
+            f"To test the methods, train them with at least {FEWEST_FITS} folds or repeats, such as with cv.folds=5."
         )
         return
     tested = [each for each in others if each.adjusted_p is not None]

@@ -14,6 +14,7 @@ from foldbook.data.roles.units import codes_of, joined, unit_word
 from foldbook.splits.folds import Fold, Folds, hash_folds
 from foldbook.splits.forward import after_their_past, calendar_stretches, stretches, times_of
 from foldbook.splits.inner import complementary
+from foldbook.splits.plenty import has_plenty
 from foldbook.splits.published import published_splits
 from foldbook.splits.scheme import SHUFFLED, Scheme
 from foldbook.splits.shuffled import deal, hold_out
@@ -23,6 +24,10 @@ MOST_LEFT_OUT = 5000
 # Each fold holds the positions of its rows, so this is 4 GB.
 _MOST_ROWS_FITTED = 500_000_000
 _STRETCHES_IN_INTERVALS = 12
+_ONE_PART = (
+    "This table is large, so one fifth of it is held out and scored, in place of five folds. The saved model is "
+    "trained on the whole table. To score every row, set cv.folds=5."
+)
 
 
 def split(data: Dataset, scheme: Scheme, *, seed: int) -> tuple[Dataset, Folds]:
@@ -37,8 +42,10 @@ def split(data: Dataset, scheme: Scheme, *, seed: int) -> tuple[Dataset, Folds]:
     kind = _resolved_kind(data, scheme)
     if (scheme.kind, kind) == ("auto", "forward"):
         # A table of four years allows three forward folds.
-        scheme = replace(scheme, kind=kind, folds=max(1, min(scheme.folds, times_of(data).nunique() - 1)))
-    scheme = replace(scheme, kind=kind)
+        scheme = replace(scheme, kind=kind, folds=max(1, min(scheme.count, times_of(data).nunique() - 1)))
+    if (scheme.kind, kind) == ("auto", "holdout"):
+        data = replace(data, notes=(*data.notes, _ONE_PART))
+    scheme = replace(scheme, kind=kind, folds=scheme.count)
     if scheme.kind == "scaffold":
         data = _with_scaffold_units(data)
     timed_holdout = scheme.kind == "holdout" and data.roles.time and not (data.repeats_subjects or scheme.protocol)
@@ -57,7 +64,7 @@ def split(data: Dataset, scheme: Scheme, *, seed: int) -> tuple[Dataset, Folds]:
             if not len(train) or not len(test):
                 raise UserError(f"cv={scheme.kind} leaves a fold with no rows to train on or to score.")
             extra = _extra_rows(data, test)
-            extra = extra[number :: scheme.folds] if scheme.deal_train_only else extra
+            extra = extra[number :: scheme.count] if scheme.deal_train_only else extra
             folds.append(Fold(repeat, number, np.concatenate([train, extra]), test))
     data = replace(data, findings=(*data.findings, *_findings(data, scheme, folds)))
     return data, Folds(scheme, data.roles.group, folds, _clusters(data, folds), hash_folds(data, folds))
@@ -86,8 +93,10 @@ def _resolved_kind(data: Dataset, scheme: Scheme) -> str:
             return "given"
         if roles.time and not data.repeats_subjects:
             return "forward"
-        if not roles.group and len(data) < min(10, 2 * scheme.folds) and scheme.repeats == 1:
+        if not roles.group and len(data) < min(10, 2 * scheme.count) and scheme.repeats == 1:
             return "leave_one_out"
+        if scheme == Scheme(folds=None) and has_plenty(data):
+            return "holdout"
         kind = "kfold" if data.strata is None else "stratified"
     if "stratified" in kind and data.strata is None:
         raise UserError(f"cv={kind} balances classes, but this task is {data.task.kind}. Use cv=auto.")
@@ -124,7 +133,7 @@ def _splits(data: Dataset, scheme: Scheme, rng: np.random.Generator, seed: int) 
         held = hold_out(data.units, classes, scheme.test_rows(len(data)), rng)
         return [(np.flatnonzero(~held), np.flatnonzero(held))]
     balanced = classes if scheme.kind not in ("kfold", "group") else None
-    return complementary(deal(data.units, balanced, scheme.folds, rng))
+    return complementary(deal(data.units, balanced, scheme.count, rng))
 
 
 def _each_left_out(codes: Ints, scheme: Scheme) -> list[Split]:
@@ -139,7 +148,7 @@ def _each_left_out(codes: Ints, scheme: Scheme) -> list[Split]:
 
 def _require_units(data: Dataset, scheme: Scheme) -> None:
     count = len(pd.unique(data.units))
-    needed = scheme.folds if scheme.kind in SHUFFLED else 2
+    needed = scheme.count if scheme.kind in SHUFFLED else 2
     if count < needed:
         what = f"groups in '{data.roles.group}'" if data.roles.group else "different rows"
         what = "scaffolds" if scheme.kind == "scaffold" else what
@@ -153,9 +162,9 @@ def _forward_splits(data: Dataset, scheme: Scheme) -> list[Split]:
         late = times.rank(method="min") > times.count() - scheme.test_rows(times.count())
         stretch, count = np.where(times.isna(), -1, late | (times == times.max())), 1
     elif scheme.period:
-        stretch, count = calendar_stretches(times, scheme.period), scheme.folds
+        stretch, count = calendar_stretches(times, scheme.period), scheme.count
     else:
-        stretch, count = stretches(times, scheme.folds + 1), scheme.folds
+        stretch, count = stretches(times, scheme.count + 1), scheme.count
         if stretch.max() < count:
             stretch = pd.factorize(times, sort=True)[0]
     if stretch.max() < count:

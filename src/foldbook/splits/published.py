@@ -21,6 +21,6 @@ def published_splits(scheme: Scheme, rows: int, classes: Ints | None, seed: int)
             train, test = train_test_split(np.arange(rows), random_state=seed, **sizes)
             return [(train, np.sort(test))]
         splitter = StratifiedKFold if scheme.kind == "stratified" else KFold
-        return list(splitter(scheme.folds, shuffle=True, random_state=seed).split(np.arange(rows), classes))
+        return list(splitter(scheme.count, shuffle=True, random_state=seed).split(np.arange(rows), classes))
     except ValueError as error:
         raise UserError(f"cv.protocol=sklearn: {error}") from error

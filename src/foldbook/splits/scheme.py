@@ -6,6 +6,7 @@ from foldbook.core.errors import UserError
 from foldbook.core.settings import require_choice, require_whole
 from foldbook.data.series.periods import PERIODS
 
+FOLDS = 5
 SHUFFLED = ("kfold", "stratified", "group", "stratified_group", "scaffold")
 KINDS = ("auto", *SHUFFLED, "forward", "holdout", "leave_one_out", "given", "splitter")
 
@@ -15,6 +16,7 @@ class Scheme:
     """How to split.
 
     Attributes:
+        folds: None for five; or, under `auto`, for one holdout if the table is very large.
         test_size, train_size: For a holdout, a share of the rows or their number.
         period: For forward folds, score each of the last `folds` calendar periods.
         protocol: Repeat a published split row for row, ignoring groups and copies: `sklearn` for its
@@ -24,7 +26,7 @@ class Scheme:
     """
 
     kind: str = "auto"
-    folds: int = 5
+    folds: int | None = FOLDS
     repeats: int = 1
     test_size: float | None = None
     train_size: float | None = None
@@ -37,7 +39,7 @@ class Scheme:
         require_choice(self.kind, KINDS, setting="cv.kind")
         if (self.kind == "splitter") != (self.splitter is not None):
             raise UserError("A splitter is passed in Python, as in foldbook.train(..., cv=KFold()).")
-        require_whole(self.folds, least=1 if self.kind == "forward" else 2, setting="cv.folds")
+        require_whole(self.count, least=1 if self.kind == "forward" else 2, setting="cv.folds")
         require_whole(self.repeats, least=1, setting="cv.repeats")
         for name in ("test_size", "train_size"):
             size = getattr(self, name)
@@ -56,6 +58,11 @@ class Scheme:
             require_choice(self.protocol, protocols, setting="cv.protocol")
             if self.kind not in ("kfold", "stratified", "holdout"):
                 raise UserError("cv.protocol goes with cv=kfold, cv=stratified or cv=holdout.")
+
+    @property
+    def count(self) -> int:
+        """Of the folds in each repeat, for the kinds that take a number."""
+        return FOLDS if self.folds is None else self.folds
 
     def test_rows(self, rows: int) -> float:
         """How many of `rows` a holdout scores."""

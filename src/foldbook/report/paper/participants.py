@@ -118,8 +118,9 @@ def _counted(values: pd.Series, label: str, groups: Sequence[Mask], people: Priv
     labels = as_labels(values) if values.dtype != "str" else values
     codes, levels = pd.factorize(labels, sort=True)
     sizes = np.bincount(codes[codes >= 0], minlength=len(levels))
-    public = levels.isin(people.labels(labels).unique())
-    shown = np.sort([code for code in np.argsort(-sizes, kind="stable")[:_MOST_LEVELS] if public[code]]).astype(int)
+    public = set(people.labels(labels).dropna().unique().tolist())
+    commonest = np.argsort(-sizes, kind="stable")[:_MOST_LEVELS]
+    shown = np.sort([code for code in commonest if levels[code] in public]).astype(int)
     counts = [np.bincount(codes[own], minlength=len(levels)) for own in groups]
     parts = {f"\u2003{levels[code]}": [each[code] for each in counts] for code in shown}
     if len(shown) < len(levels):
