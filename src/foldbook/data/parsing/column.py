@@ -37,6 +37,9 @@ class TextColumn:
         self._cells = cleaned(cells, missing)
         self._first_row = first_row
 
+    def __len__(self) -> int:
+        return len(self._cells)
+
     @cached_property
     def _plain(self) -> Floats | None:
         return numbers.plain_numbers(self._cells)
@@ -127,6 +130,9 @@ class TypedColumn:
             if (marked := np.isnan(values) | coded).any():
                 cells = pc.if_else(marked, pa.scalar(None, cells.type), cells)
         self._cells = cells
+
+    def __len__(self) -> int:
+        return len(self._cells)
 
     def evidence(self, *, levels: bool = False, spelling: bool = False) -> Evidence:
         filled = len(self._cells) - self._cells.null_count

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 MISSING = (
     *("", "?", "NA", "N/A", "n/a", "NaN", "nan", "-nan", "NaT", "<NA>", "NULL", "null", "\\N"),
@@ -28,16 +29,28 @@ _GAPS = pa.array(GAPS)
 _NO_LENGTH = pa.scalar(0, pa.int32())
 
 
+def trimmed(cells: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    if isinstance(cells, pa.ChunkedArray):
+        return pa.chunked_array(map(trimmed, cells.chunks), cells.type)
+    # As signed bytes, all that is not ASCII lies below the space. So plain numbers are seen at once to need nothing.
+    return pc.utf8_trim(cells, PADDING) if _bytes_of(cells).view(np.int8).min(initial=127) <= ord(" ") else cells
+
+
+def _bytes_of(cells: pa.Array) -> NDArray[np.uint8]:
+    return np.frombuffer(cells.buffers()[2] or b"", np.uint8)
+
+
 def cleaned(cells: pa.Array, missing: Sequence[str], labels: Sequence[str] = ()) -> pa.Array:
     """Cells without outer spaces, and null where they hold one of `missing`, or of `MISSING` but not `labels`."""
-    # The range of the bytes shows at once that a column of plain numbers has neither spaces nor words.
-    characters = np.frombuffer(cells.buffers()[2] or b"", np.uint8)
-    lowest, highest = int(characters.min(initial=255)), int(characters.max(initial=0))
-    if lowest <= ord(" ") or highest > 127:
-        cells = pc.utf8_trim(cells, PADDING)
-    markers = _markers(tuple(missing), tuple(labels), highest)
+    cells = trimmed(cells)
+    markers = _markers(tuple(missing), tuple(labels), int(_bytes_of(cells).max(initial=0)))
     marked = pc.is_in(cells, markers) if len(markers) > 1 else pc.equal(pc.binary_length(cells), _NO_LENGTH)
-    return pc.if_else(marked, NO_TEXT, cells) if marked.true_count else cells
+    if not marked.true_count:
+        return cells
+    if cells.offset or cells.null_count:
+        return pc.if_else(marked, NO_TEXT, cells)
+    # The same, without a copy of the text.
+    return pa.Array.from_buffers(cells.type, len(cells), [pc.invert(marked).buffers()[1], *cells.buffers()[1:]])
 
 
 @lru_cache

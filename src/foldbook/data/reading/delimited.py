@@ -5,13 +5,15 @@ quote cannot swallow the rows below it and a row of the wrong length is named.
 """
 
 import csv
+import io
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TextIO
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from foldbook.core.errors import UserError
@@ -25,9 +27,11 @@ from foldbook.data.reading.layout import (
     is_value,
     usual_width,
 )
+from foldbook.data.reading.quotes import quotes_are_regular
 from foldbook.data.reading.rows import MOST_FOOTNOTES, footnotes_note, is_prose
+from foldbook.data.reading.threads import thread_count
 
-BLOCK_CHARACTERS = 1 << 23
+BLOCK_CHARACTERS = 1 << 22
 _SAMPLE_CHARACTERS = 1 << 18
 # On a tie the earlier wins: commas also stand in numbers and sentences, and tabs rarely do.
 _SEPARATORS = "\t;|,"
@@ -56,23 +60,48 @@ class DelimitedText:
         self.header, self.notes = layout.header, list(layout.notes)
         above = sum(lines for lines, _ in records[: layout.start])
         self._line += above
-        self._pending = "".join(head[above:])
+        # Text that has left the stream, but is not split yet.
+        self._pending = io.StringIO("".join(head[above:]))
 
     def blocks(self) -> Iterator[pa.Table]:
-        while block := self._pending + self._stream.read(BLOCK_CHARACTERS) + self._stream.readline():
-            self._pending = ""
-            table = self._split_regular(block)
-            if table is None:
-                table = text_table(list(self._split_carefully(block)), len(self.header))
-            else:
-                self._line += block.count("\n")
+        first = self._next_block()
+        yield from self._split_ahead(first) if len(first) >= BLOCK_CHARACTERS else self._split(first)
+        while block := self._next_block():
+            yield from self._split(block)
+
+    def _next_block(self) -> str:
+        return "".join([self._pending.read(), self._stream.read(BLOCK_CHARACTERS), self._stream.readline()])
+
+    def _split(self, block: str) -> Iterator[pa.Table]:
+        if (table := self._split_regular(block)) is not None:
+            self._line += block.count("\n")
             yield table
+        elif block:
+            yield text_table(list(self._split_carefully(block)), len(self.header))
+
+    def _split_ahead(self, block: str) -> Iterator[pa.Table]:
+        """In threads, up to the first block that is not regular. Its last record may run on into the next."""
+        waiting: deque[tuple[str, Future[pa.Table | None]]] = deque()
+        with ThreadPoolExecutor(count := thread_count()) as threads:
+            while block or waiting:
+                if block:
+                    waiting.append((block, threads.submit(self._split_regular, block)))
+                    block = self._next_block()
+                if block and len(waiting) <= count:
+                    continue
+                text, split = waiting.popleft()
+                if (table := split.result()) is None:
+                    self._pending = io.StringIO("".join([*(later for later, _ in waiting), block]))
+                    yield from self._split(text)
+                    return
+                self._line += text.count("\n")
+                yield table
 
     def _split_regular(self, block: str) -> pa.Table | None:
-        if self.sep in (" ", "\n") or ('"' in block and not _quotes_are_regular(block, self.sep)):
+        data = block.encode()
+        if self.sep in (" ", "\n") or (b'"' in data and not quotes_are_regular(data, self.sep)):
             return None
         names = [str(position) for position in range(len(self.header))]
-        data = block.encode()
         try:
             return arrow_csv.read_csv(
                 pa.py_buffer(data),
@@ -86,13 +115,13 @@ class DelimitedText:
     def _split_carefully(self, block: str) -> Iterator[Row]:
         width = len(self.header)
         lines = re.findall(r"[^\n]*\n|[^\n]+", block)
-        records = _records(iter(lines), self.sep, width=width, rest=self._stream)
+        records = _records(iter(lines), self.sep, width=width, rest=chain(self._pending, self._stream))
         for count, row in records:
             if len(row) >= width and is_blank(row[width:]):
                 yield row[:width]
             elif not is_blank(row):
                 below = [row, *islice((row for _, row in records if not is_blank(row)), MOST_FOOTNOTES)]
-                if len(below) <= MOST_FOOTNOTES and _are_footnotes(below, width) and not self._stream.read(1):
+                if len(below) <= MOST_FOOTNOTES and _are_footnotes(below, width) and not self._next_block():
                     self.notes.append(footnotes_note(len(below)))
                     return
                 raise UserError(
@@ -156,14 +185,6 @@ def _regularity(head: Sequence[str], sep: str, options: ReadOptions) -> float:
         if len(rows[0]) == 1 and width == 2 and not any(find_layout(records, options).header):
             return 0
     return sum(len(row) == width for row in rows) / len(rows)
-
-
-def _quotes_are_regular(block: str, sep: str) -> bool:
-    """Whether every quote that opens a cell also closes it, with no spaces around."""
-    mark = f"\\x{ord(sep):02x}"
-    inside = r'[^"\n]' if sep == "\t" else '[^"]'
-    cell = rf'(?:"(?:{inside}|"")*"| *(?:[^" \n{mark}][^\n{mark}]*)?)'
-    return bool(pc.match_substring_regex(pa.scalar(block), rf"\A{cell}(?:[\n{mark}]{cell})*\z").as_py())
 
 
 def _records(

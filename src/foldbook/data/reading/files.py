@@ -20,6 +20,7 @@ from foldbook.data.parsing.value_labels import labelled, recoded
 from foldbook.data.reading.described import DescribedTable, completed
 from foldbook.data.reading.layout import column_names
 from foldbook.data.reading.sources import Source, open_source
+from foldbook.data.reading.threads import for_columns
 
 __all__ = ["ReadOptions", "read_batches", "read_described", "read_table"]
 
@@ -148,14 +149,13 @@ def _batches(source: Source, expected: Expected, rows: int) -> Iterator[tuple[in
 
 
 def _columns(table: pa.Table, source: Source, expected: Expected, first_row: int = 0) -> dict[str, Column]:
-    return {
-        name: make_column(
-            recoded(cells.combine_chunks(), expected.stored_for(name)),
-            missing=expected.missing(name),
-            first_row=first_row,
-        )
-        for name, cells in zip(column_names(source.header), table.itercolumns(), strict=True)
-    }
+    cells = dict(zip(column_names(source.header), table.itercolumns(), strict=True))
+
+    def column(name: str) -> Column:
+        joined = recoded(cells[name].combine_chunks(), expected.stored_for(name))
+        return make_column(joined, missing=expected.missing(name), first_row=first_row)
+
+    return for_columns(column, cells, rows=table.num_rows)
 
 
 def _decide(
@@ -165,16 +165,28 @@ def _decide(
     expected.options.require_columns(names)
     evidence = {name: Evidence() for name in names if expected.is_open(name)}
     for columns in batches:
-        for name, found in evidence.items():
-            later = columns[name].evidence(levels=not whole_file, spelling=expected.minds_spelling(name))
+        for name, later in _evidence(columns, evidence, expected, levels=not whole_file).items():
             if whole_file:
                 evidence[name] = later
             else:
-                found.add(later)
+                evidence[name].add(later)
     # A separator at the end of each line makes a column with neither a name nor a value.
     while len(names) > 1 and not source.header[len(names) - 1] and _is_empty(evidence.get(names[-1])):
         names.pop()
     return decide(names, evidence, expected, sep=source.sep), evidence
+
+
+def _evidence(
+    columns: Mapping[str, Column], names: Collection[str], expected: Expected, *, levels: bool
+) -> dict[str, Evidence]:
+    def of(name: str) -> Evidence:
+        return columns[name].evidence(levels=levels, spelling=expected.minds_spelling(name))
+
+    return for_columns(of, names, rows=_rows(columns))
+
+
+def _rows(columns: Mapping[str, Column]) -> int:
+    return max(map(len, columns.values()), default=0)
 
 
 def _is_empty(found: Evidence | None) -> bool:
@@ -184,7 +196,7 @@ def _is_empty(found: Evidence | None) -> bool:
 def _frame(
     columns: dict[str, Column], readings: Mapping[str, Reading], expected: Expected, first_row: int
 ) -> pd.DataFrame:
-    values = {name: values_of(columns.pop(name), reading) for name, reading in readings.items()}
+    values = for_columns(lambda name: values_of(columns.pop(name), readings[name]), readings, rows=_rows(columns))
     if expected.stored:
         values |= {name: _unmistakable(values[name], readings[name]) for name in values if expected.stored_for(name)}
     frame = pd.DataFrame(values)

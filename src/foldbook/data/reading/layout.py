@@ -114,9 +114,9 @@ class Corner:
 
     def _is_units_under_names(self, position: int) -> bool:
         above = position - 1
-        if above < 0 or not self.holds_units(position):
+        if above < 0 or self._words(above) != len(self.valued):
             return False
-        return not self._is_note(above) and self._words(above) == len(self.valued)
+        return self.holds_units(position) and not self._is_note(above)
 
     def holds_units(self, position: int) -> bool:
         words = self._over_values(position)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from foldbook.core.errors import UserError, some
 from foldbook.data.parsing.column import cells_of
-from foldbook.data.parsing.words import PADDING
+from foldbook.data.parsing.words import PADDING, trimmed
 from foldbook.data.reading.grid import TOTAL_WORD
 from foldbook.data.reading.layout import SAMPLE_ROWS, Row, is_value
 from foldbook.data.reading.summaries import deciding_columns, find_summaries
@@ -125,7 +125,7 @@ def _without_headers(table: pa.Table, header: Row, notes: list[str]) -> pa.Table
         return table
     same = None
     for at in named:
-        equal = pc.equal(pc.utf8_trim(table.column(at), PADDING), header[at])
+        equal = pc.equal(trimmed(table.column(at)), header[at])
         same = equal if same is None else pc.and_(same, equal)
         if not pc.any(same).as_py():
             return table
@@ -142,7 +142,7 @@ def _refuse_stale_total(table: pa.Table) -> None:
     if TOTAL_WORD.fullmatch(word) and any(map(is_value, row)):
         # Where the word also stands higher up, it is a category.
         column = table.column(deciding_columns(table.num_columns)[at])
-        if pc.sum(pc.equal(pc.utf8_trim(column, PADDING), label)).as_py() == 1:
+        if pc.sum(pc.equal(trimmed(column), label)).as_py() == 1:
             raise UserError(
                 f"The last row, '{label}', is labelled as a summary, but the other rows do not add up to it. "
                 "Delete it, or rename it if it is an observation."
@@ -155,7 +155,7 @@ def _without_blank_rows(table: pa.Table) -> pa.Table:
         return table
     blank = None
     for cells in table.itercolumns():
-        empty = pc.equal(pc.utf8_trim(cells, PADDING), "")
+        empty = pc.equal(trimmed(cells), "")
         blank = empty if blank is None else pc.and_(blank, empty)
         if not pc.any(blank).as_py():
             return table
