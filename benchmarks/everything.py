@@ -30,6 +30,7 @@ PLAIN = HERE / "plain_table.py"
 FOLDBOOK = ("-m", "foldbook")
 PEERS = (
     "main_job",
+    "targets",
     "roc",
     "reading",
     "explore",
@@ -80,16 +81,23 @@ def auc_of(run):
     return json.loads((run / "metrics.json").read_text())["metrics"]["auc"]["value"]
 
 
+def data_settings(size):
+    # Towns with four rows each cannot be told from subjects.
+    return "dataset.path=t.csv", "dataset.target=y", *["dataset.keep=town"] * ("levels" in size)
+
+
+def time_training(size, folder):
+    model = "model=linear" if "texts" in size else "model=lightgbm"
+    ours = timed(*FOLDBOOK, "train", *data_settings(size), model, "output_dir=run", cwd=folder)
+    return ours, timed(PLAIN, "train", "t.csv", cwd=folder)
+
+
 def time_table(size, folder):
     TABLES[size]().to_csv(folder / "t.csv", index=False)
-    model = "model=linear" if "texts" in size else "model=lightgbm"
-    # Towns with four rows each cannot be told from subjects.
-    data = ("dataset.path=t.csv", "dataset.target=y", *["dataset.keep=town"] * ("levels" in size))
-    ours = timed(*FOLDBOOK, "train", *data, model, "output_dir=run", cwd=folder)
-    theirs = timed(PLAIN, "train", "t.csv", cwd=folder)
+    ours, theirs = time_training(size, folder)
     show("train", size, ours, theirs, f"AUC {auc_of(folder / 'run'):.3f} against {float(theirs.output):.3f}")
     if "levels" in size:
-        settings = (*data, "model=auto", "model.budget=30", "output_dir=blend")
+        settings = (*data_settings(size), "model=auto", "model.budget=30", "output_dir=blend")
         ours = timed(*FOLDBOOK, "train", *settings, cwd=folder)
         show("train model=auto, 30 s", size, ours, note=f"AUC {auc_of(folder / 'blend'):.3f}")
     if "rows" in size or "columns" in size:
@@ -104,7 +112,7 @@ def time_table(size, folder):
     ours = timed(*FOLDBOOK, "roc", "t.csv", "--response", "y", "--predictor", "x0", "--predictor", "x1", cwd=folder)
     show("roc", size, ours, timed(PLAIN, "auc", "t.csv", cwd=folder))
     if size == "500 rows":
-        script = "import foldbook, pandas; foldbook.train(data=pandas.read_csv('t.csv'), target='y')"
+        script = "import foldbook, pandas; foldbook.train(data=pandas.read_csv('t.csv'), target='y', model='lightgbm')"
         show("train, in Python", size, timed("-c", script, cwd=folder), theirs)
         time_server(folder)
         time_mistakes(folder)

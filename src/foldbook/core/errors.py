@@ -1,5 +1,7 @@
 """Mistakes that a user can mend."""
 
+import sys
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -45,3 +47,16 @@ class FoldbookWarning(UserWarning):
 
 class UnfamiliarRowsWarning(FoldbookWarning):
     """New rows hold values far outside the training range, or labels that training did not."""
+
+
+def hide_library_warnings() -> None:
+    # Users can do nothing about the warnings of the libraries underneath; findings say what they can.
+    warnings.simplefilter("ignore")
+    warnings.simplefilter("default", FoldbookWarning)
+    # Fits in threads can reset those filters for a moment, so the choice is made again here.
+    warnings.showwarning = _show_own_warning
+
+
+def _show_own_warning(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
+    if issubclass(category, FoldbookWarning):
+        print(f"Warning: {message}", file=sys.stderr)

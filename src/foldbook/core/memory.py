@@ -1,4 +1,7 @@
-"""Refusing work that cannot fit in memory, before the system kills the process without a word."""
+"""Keeping within the machine's memory, past which the system kills the process without a word."""
+
+import ctypes
+import sys
 
 import psutil
 
@@ -10,3 +13,12 @@ def require_memory(needed: float, *, what: str, fix: str) -> None:
     total = psutil.virtual_memory().total
     if needed > total:
         raise UserError(f"{what} needs at least {needed / 1e9:,.1f} GB, and this machine has {total / 1e9:,.1f}. {fix}")
+
+
+def release_memory() -> None:
+    """Give freed memory back to the system. Each allocator would keep it for itself, and their peaks would add up."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

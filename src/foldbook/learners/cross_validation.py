@@ -9,6 +9,7 @@ import pandas as pd
 
 from foldbook.core.arrays import Ints
 from foldbook.core.dataset import Dataset
+from foldbook.core.memory import release_memory
 from foldbook.core.predictions import Predictions
 from foldbook.data.series.steps import mean_steps
 from foldbook.features.log_scale import LogScale
@@ -92,6 +93,8 @@ def _cross_validate(
     else:
         selection = Selection([learner] * len(folds), learner, options)
     options = selection.options
+    if final:
+        release_memory()
     with open_pool(jobs=options.jobs, tasks=len(folds) + final, scheduler=options.scheduler) as pool:
         work = pool.share(_Work(data, folds, options.inspect))
         # The largest fit goes first, so that no core idles at the end.

@@ -13,7 +13,7 @@ from collections.abc import Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from foldbook.core.errors import UserError
 from foldbook.core.orphans import MARK
@@ -27,8 +27,33 @@ class TrackingError(UserError):
     """The store could not be reached or written."""
 
 
-class Recorder:
+class Line:
     """Makes calls in another process, in order. An argument may be an earlier call's future."""
+
+    def __init__(self, calls: IO[bytes], answers: IO[bytes]) -> None:
+        self._out, self._in = calls, answers
+        self._calls = ThreadPoolExecutor(1)
+        self._used = False
+
+    def call(self, method: str, /, *arguments: Any, **options: Any) -> Future[Any]:
+        self._used = True
+        return self._calls.submit(self._exchange, method, arguments, options)
+
+    def _exchange(self, method: str, arguments: tuple[Any, ...], options: Mapping[str, Any]) -> Any:
+        call = (method, [*map(_result, arguments)], {name: _result(value) for name, value in options.items()})
+        try:
+            pickle.dump(call, self._out)
+            self._out.flush()
+            succeeded, answer = pickle.load(self._in)
+        except (OSError, EOFError) as error:
+            raise TrackingError("the process that writes to MLflow has ended") from error
+        if not succeeded:
+            raise TrackingError(answer[:400])
+        return answer
+
+
+class Recorder(Line):
+    """A line to a process of its own, which holds MLflow."""
 
     def __init__(self, uri: str) -> None:
         self._file, self._had_file = database_file(uri), False
@@ -42,27 +67,15 @@ class Recorder:
             # The address may hold a password, which an argument would show in the process list.
             env={name: value for name, value in os.environ.items() if name != MARK} | {"MLFLOW_TRACKING_URI": uri},
         )
-        self._calls = ThreadPoolExecutor(1)
-        self._used = False
+        assert self._process.stdin and self._process.stdout
+        super().__init__(self._process.stdin, self._process.stdout)
         atexit.register(self.close)
 
-    def call(self, method: str, /, *arguments: Any, **options: Any) -> Future[Any]:
-        self._used = True
-        return self._calls.submit(self._exchange, method, arguments, options)
-
     def _exchange(self, method: str, arguments: tuple[Any, ...], options: Mapping[str, Any]) -> Any:
-        assert self._process.stdin and self._process.stdout
-        call = (method, [*map(_result, arguments)], {name: _result(value) for name, value in options.items()})
         try:
-            pickle.dump(call, self._process.stdin)
-            self._process.stdin.flush()
-            succeeded, answer = pickle.load(self._process.stdout)
-        except (OSError, EOFError) as error:
-            raise TrackingError("the process that writes to MLflow has ended") from error
-        self._had_file = bool(self._file and self._file.exists())
-        if not succeeded:
-            raise TrackingError(answer[:400])
-        return answer
+            return super()._exchange(method, arguments, options)
+        finally:
+            self._had_file = bool(self._file and self._file.exists())
 
     @property
     def usable(self) -> bool:
@@ -82,10 +95,19 @@ def _result(value: Any) -> Any:
 
 
 _recorders: dict[tuple[int, Path, str], Recorder] = {}
+_borrowed: list[Line] = []
 
 
-def recorder() -> Recorder:
+def borrow_recorder(calls: IO[bytes], answers: IO[bytes]) -> Line:
+    """From now on, record through the process at the other end of these pipes."""
+    _borrowed[:] = [Line(calls, answers)]
+    return _borrowed[0]
+
+
+def recorder() -> Line:
     """This process's recorder for the working folder and tracking address. Asking for it starts it."""
+    if _borrowed:
+        return _borrowed[0]
     place = (os.getpid(), Path.cwd(), tracking_uri())
     if place not in _recorders or not _recorders[place].usable:
         for (pid, *_), earlier in _recorders.items():

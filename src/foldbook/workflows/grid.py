@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -23,9 +24,12 @@ from foldbook.report.learners import LearnerReport
 from foldbook.report.terminal import say
 from foldbook.runs.stored_run import StoredRun
 from foldbook.workflows.compare import compare_runs
+from foldbook.workflows.grid_workers import started_workers
 from foldbook.workflows.train import fit_plan, inspector, run_plan
 
 _LOCAL_LAUNCHERS = ("joblib", "submitit_local")
+# Starting a process costs as much as two small runs, and each holds its own copy of the table.
+_JOBS_FOR_A_PROCESS, _MOST_PROCESSES, _CELLS_OF_A_SMALL_TABLE = 3, 8, 500_000
 
 
 @dataclass(frozen=True)
@@ -103,24 +107,55 @@ def _trained(plan: Plan | str, ahead: Future[LearnerReport] | None = None) -> St
 
 
 def _in_turn(jobs: Sequence[_Job]) -> Iterator[StoredRun | str]:
-    """Runs are recorded here, one after another. With a scheduler, their fits are all sent ahead."""
+    """Results come in the jobs' order. With a scheduler, all the fits are sent ahead."""
     loaded, sender = Loaded(), ThreadPoolExecutor(_jobs_ahead(jobs))
     outages: dict[str, str | None] = {}
-    try:
+    others = _further_processes(jobs, loaded)
+    with started_workers(others, _run_in_worker, jobs) as workers, ExitStack() as leaving:
+        leaving.callback(sender.shutdown, wait=False, cancel_futures=True)
         sent = {place: _sent(_planned(job, loaded), sender) for place, job in enumerate(jobs) if _goes_ahead(job)}
         for place, job in enumerate(jobs):
             say(f"\nJob {place + 1} of {len(jobs)}: {job.label}", style="bold")
-            plan, ahead = sent.pop(place) if place in sent else (_planned(job, loaded), None)
-            address, came_back = job.scheduler or "", ahead and ahead.done() and not ahead.exception()
-            # Each job would wait its turn for a scheduler that has gone. Fits that came back are still recorded.
-            result = _trained(plan if came_back else outages.get(address) or plan, ahead)
+            address, result = job.scheduler or "", workers.result(place)
+            if result is None:
+                plan, ahead = sent.pop(place) if place in sent else (_planned(job, loaded), None)
+                came_back = ahead and ahead.done() and not ahead.exception()
+                plan = _beside_others(plan) if others else plan
+                # Each job would wait its turn for a scheduler that has gone. Fits that came back are still recorded.
+                result = _trained(plan if came_back else outages.get(address) or plan, ahead)
             if isinstance(result, str):
                 if address:
                     outages[address] = outages.get(address) or _outage(address)
                 say(f"Failed: {result}", style="red", stderr=True)
             yield result
-    finally:
-        sender.shutdown(wait=False, cancel_futures=True)
+
+
+def _further_processes(jobs: Sequence[_Job], loaded: Loaded) -> int:
+    """None for jobs that say where to run, fill the machine by themselves, or are being debugged."""
+    count = min(cores(None), len(jobs) // _JOBS_FOR_A_PROCESS, _MOST_PROCESSES) - 1
+    settings = [job.settings for job in jobs if not isinstance(job.settings, str)]
+    if count < 1 or os.environ.get("FOLDBOOK_DEBUG"):
+        return 0
+    if any(each.jobs or each.scheduler or each.fits_many for each in settings):
+        return 0
+    plans = (plan for job in jobs if not isinstance(plan := _planned(job, loaded), str))
+    return count * all(
+        plan.prepared.frame.size <= _CELLS_OF_A_SMALL_TABLE and not plan.settings.fits_many for plan in plans
+    )
+
+
+def _beside_others(plan: Plan | str) -> Plan | str:
+    """With one thread for each fit. The stored config stays as it was typed."""
+    if isinstance(plan, str):
+        return plan
+    return replace(plan, settings=replace(plan.settings, jobs=min(cores(None), len(plan.folds))))
+
+
+_loaded_in_worker = Loaded()
+
+
+def _run_in_worker(job: _Job) -> StoredRun | str:
+    return _trained(_beside_others(_planned(job, _loaded_in_worker)))
 
 
 def _outage(address: str) -> str | None:

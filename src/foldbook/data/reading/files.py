@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from foldbook.core.errors import UserError
+from foldbook.core.memory import release_memory
 from foldbook.core.reading import LOCAL, Reading
 from foldbook.data.parsing.column import Column, make_column, values_of
 from foldbook.data.parsing.decisions import Expected, OnDoubt, Stored, decide, refuse
@@ -126,7 +127,8 @@ def _read_whole(path: str | Path, given: Expected) -> tuple[DescribedTable, Expe
         blocks.clear()
         readings, evidence = _decide([columns], source, expected, whole_file=True)
         frame = _frame(columns, readings, expected, 0)
-        return DescribedTable(frame, readings, tuple(source.notes), notes_on(readings, evidence)), expected
+    release_memory()
+    return DescribedTable(frame, readings, tuple(source.notes), notes_on(readings, evidence)), expected
 
 
 def _require_rows(count: int) -> None:
