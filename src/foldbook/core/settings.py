@@ -121,9 +121,9 @@ def require_mapping(value: object, *, setting: str) -> None:
         raise UserError(f"{setting} holds further settings, so it cannot be {value!r}. Write {setting}.KEY=VALUE.")
 
 
-def flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(settings: Mapping[str, Any], prefix: str = "", *, unset: bool = False) -> Iterator[tuple[str, Any]]:
     for key, value in settings.items():
         if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        elif value is not None and value != []:
+            yield from flattened(value, f"{prefix}{key}.", unset=unset)
+        elif unset or (value is not None and value != []):
             yield f"{prefix}{key}", value

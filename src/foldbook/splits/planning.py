@@ -133,7 +133,7 @@ def _splits(data: Dataset, scheme: Scheme, rng: np.random.Generator, seed: int) 
         held = hold_out(data.units, classes, scheme.test_rows(len(data)), rng)
         return [(np.flatnonzero(~held), np.flatnonzero(held))]
     balanced = classes if scheme.kind not in ("kfold", "group") else None
-    return complementary(deal(data.units, balanced, scheme.count, rng))
+    return list(complementary(deal(data.units, balanced, scheme.count, rng)))
 
 
 def _each_left_out(codes: Ints, scheme: Scheme) -> list[Split]:
@@ -143,7 +143,7 @@ def _each_left_out(codes: Ints, scheme: Scheme) -> list[Split]:
         raise UserError(
             f"cv={scheme.kind} would take {fits:,} fits; for {len(codes):,} rows the limit is {most:,}. {fix}"
         )
-    return complementary(codes)
+    return list(complementary(codes))
 
 
 def _require_units(data: Dataset, scheme: Scheme) -> None:

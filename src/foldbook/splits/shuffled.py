@@ -12,7 +12,11 @@ def _shuffled_units(units: Ints, classes: Ints | None, rng: np.random.Generator)
 
     A unit's stratum is the rarest class in it, so that the rare classes are spread first.
     """
-    _, codes, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    if (units[1:] > units[:-1]).all():
+        # Each row is its own unit, and a million need no sorting.
+        codes, sizes = np.arange(len(units)), np.ones(len(units), dtype=int)
+    else:
+        _, codes, sizes = np.unique(units, return_inverse=True, return_counts=True)
     strata = np.zeros(len(sizes), dtype=int)
     if classes is not None:
         rarity = np.argsort(np.argsort(np.bincount(classes), kind="stable"))
