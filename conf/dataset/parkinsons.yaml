@@ -1,7 +1,9 @@
 # Kaggle's AMP-Parkinson's Disease Progression Prediction (2023). `foldbook data list` says how to get it.
 defaults: [cohort, _self_]
 name: parkinsons
-auto_baseline: dummy  # the competition gives no scores for the patients to predict, so there is no last value
+# The competition gives no scores for the patients to predict, so there is no history and no last value.
+auto_features: visits
+auto_baseline: dummy
 path: study:amp_pd/train_clinical_data.csv
 target: [updrs_1, updrs_2, updrs_3, updrs_4]
 group: patient_id

@@ -1,7 +1,8 @@
-# features=visits, and each target at the earlier visits.
+# features=visits, and each target's own past.
 defaults: [visits, _self_]
 derive:
   history:
     _target_: foldbook.features.visits.history.History
+    trend: true
 target:
-  _target_: foldbook.features.visits.history.ChangeFromLast  # for classes, set features.target=null
+  _target_: foldbook.features.visits.change.ChangeFromPast  # null to learn the target itself

@@ -12,6 +12,7 @@ from foldbook.api.manuscripts import paper as paper
 from foldbook.api.predicting import explain as explain
 from foldbook.api.predicting import load as load
 from foldbook.api.predicting import open_run as open_run
+from foldbook.api.predicting import plot_subject as plot_subject
 from foldbook.api.predicting import predict as predict
 from foldbook.api.screening import Replay as Replay
 from foldbook.api.screening import replay as replay

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from foldbook.predictors.predictor import Predictor
+    from foldbook.report.figures import Plot
 
 
 def open_run(run: RunLike) -> Run:
@@ -99,3 +100,39 @@ def explain(
     from foldbook.workflows.explain import explain_rows
 
     return explain_rows(Run.of(run), rows, options=read_options(read), tables=tables or {}, atoms=atoms)
+
+
+def plot_subject(
+    run: RunLike,
+    rows: Any,
+    subject: object = None,
+    *,
+    target: str | None = None,
+    tables: Mapping[str, Any] | None = None,
+    read: Mapping[str, Any] | None = None,
+) -> "Plot":
+    """One subject's visits, and the forecasts from each of them with their prediction intervals.
+
+    The plot has a Matplotlib `figure`, the `data` that it shows, and `save_png(path)`.
+
+    Args:
+        run: A run of `dataset=cohort` that predicts a quantity, or anything that `open_run` takes.
+        rows: A DataFrame or a file's path, with the subject's visits. Other subjects may be there too.
+        subject: The subject's value in the column `dataset.group`. It is not needed if there is one subject.
+        target: Which of several targets to draw; the first by default.
+        tables: The cohort's side tables by name, as DataFrames or paths.
+        read: How to read the files, such as {"decimal": "comma"}; the keys are those of `dataset.read`.
+
+    Example:
+        >>> import pandas as pd
+        >>> rows = [(who, year, 50 + who - year * who % 3) for who in range(20) for year in range(4)]
+        >>> pd.DataFrame(rows, columns=["patient_id", "year", "score"]).to_csv("visits.csv", index=False)
+        >>> cohort = "dataset=cohort dataset.path=visits.csv dataset.target=score dataset.time=year dataset.horizons=1"
+        >>> run = foldbook.train(*cohort.split(), model="linear", track=False)
+        >>> foldbook.plot_subject(run, "visits.csv", 7).title
+        'score of patient_id 7'
+    """
+    from foldbook.data.table import read_options
+    from foldbook.workflows import plot
+
+    return plot.plot_subject(Run.of(run), rows, subject, target=target, options=read_options(read), tables=tables or {})

@@ -21,6 +21,7 @@ COMMANDS = {
     "predict": "predict new rows with a saved model",
     "validate": "score a saved model on other data (external validation)",
     "explain": "show how much each feature contributes to each prediction",
+    "plot": "draw one subject's visits and forecasts",
     "paper": "write the methods, tables and figures of a manuscript",
     "suggest": "choose the next experiments to do",
     "replay": "simulate rounds of suggestions on data with known results",

@@ -24,7 +24,7 @@ _AT_REST = {
     "postprocess.linear_start": False,
     "dataset.aggregate": "mean",
     "dataset.overlap": "last",
-    "dataset.tolerance": 0,
+    "dataset.tolerance": "auto",
 }
 
 
@@ -93,7 +93,10 @@ def _needs(config: Mapping[str, Any]) -> dict[str, tuple[object, str]]:
         "dataset.aggregate": (value("dataset.resample"), "dataset.resample"),
         "dataset.overlap": (several_files, "several files in dataset.path"),
         "dataset.source_column": (several_files, "several files in dataset.path"),
-        "dataset.tolerance": (value("dataset.horizons") not in ([0], 0), "dataset.horizons above 0"),
+        "dataset.tolerance": (
+            value("dataset.horizons") not in ([0], 0) or value("dataset.tolerance") == 0,
+            "dataset.horizons above 0",
+        ),
     }
 
 

@@ -10,7 +10,7 @@ import pkgutil
 from abc import ABCMeta, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,6 @@ class Task(metaclass=ABCMeta):
     several_targets: ClassVar[bool] = False
     predicts_quantity: ClassVar[bool] = False
     """Whether a prediction is in the target's units, so that it can be rescaled, rounded and given an interval."""
-    never_negative: ClassVar[bool] = False
     link: ClassVar[Link] = "logit"
     """The scale on which a recalibration moves the outputs."""
     recurs: ClassVar[bool] = True
@@ -169,9 +168,18 @@ class Task(metaclass=ABCMeta):
     @abstractmethod
     def predict(self, heads: Sequence[TargetEstimator], X: Any) -> Predictions: ...
 
+    def floored(self, y: Floats) -> Self:
+        """With predictions that stop at 0, for each quantity that is never negative in `y`."""
+        return self
+
     def bounded(self, values: Floats, *, rescaled: bool) -> Floats:
         """Predicted quantities, on the scale of the data, within what this kind allows."""
         return values
+
+    @property
+    def never_negative(self) -> tuple[str, ...]:
+        """The targets whose predictions and intervals stop at 0."""
+        return ()
 
     @property
     def output_names(self) -> list[str]:

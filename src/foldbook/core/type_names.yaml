@@ -49,6 +49,8 @@ TextScores: foldbook.features.text.target.TextScores
 Pieces: foldbook.features.text.terms.Pieces
 Words: foldbook.features.text.terms.Words
 ChangeFromLast: foldbook.features.visits.history.ChangeFromLast
+ChangeFromPast: foldbook.features.visits.change.ChangeFromPast
+PastForecast: foldbook.features.visits.past_forecast.PastForecast
 History: foldbook.features.visits.history.History
 LastKnown: foldbook.features.visits.history.LastKnown
 Measurements: foldbook.features.visits.measurements.Measurements

@@ -136,7 +136,7 @@ def build_dataset(
         name=name,
         simulated=simulated,
         reshape=reshape,
-        notes=(*targets.notes, *_left_out_notes(later), *notes),
+        notes=(*targets.notes, *left_out_notes(later), *notes),
         findings=targets.findings,
         hindsight=tuple(name for name in targets.outcomes if name not in roles.features),
     )
@@ -153,7 +153,7 @@ def optional_column(value: object, frame: pd.DataFrame) -> str | None:
     return None if declined else str(value)
 
 
-def _left_out_notes(outcomes: Mapping[str, str]) -> list[str]:
+def left_out_notes(outcomes: Mapping[str, str]) -> list[str]:
     return [
         f"'{name}' is not a feature, because {why}. If it is known from the start, list it in dataset.keep."
         for name, why in outcomes.items()

@@ -17,6 +17,7 @@ from foldbook.features.log_scale import LogScale
 from foldbook.features.plain import DateEncoder, NumberEncoder
 from foldbook.features.protocols import Derivation, Encoder, TargetScale
 from foldbook.features.raw import RawColumns
+from foldbook.features.visits.change import ChangeFromPast
 
 _DECLARED_BY = {"smiles": "dataset.smiles", "text": "dataset.text"}
 
@@ -74,7 +75,7 @@ class Features:
         if self.needs and not data.roles.of_kind(self.needs):
             setting = _DECLARED_BY.get(self.needs, "it in the data set")
             raise UserError(f"These features need a {self.needs} column. Set {setting}, or use features=auto.")
-        if self.target is not None and not data.task.predicts_quantity:
+        if not isinstance(self.target, ChangeFromPast | None) and not data.task.predicts_quantity:
             raise UserError("These features rescale a quantity, but this task predicts none. Set features.target=null.")
         kinds = dict(data.roles.features)
         if self.columns is not None:

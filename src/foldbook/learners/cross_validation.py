@@ -63,12 +63,14 @@ def _with_margins(predictor: Predictor, evaluation: Evaluation, data: Dataset) -
     if not evaluation.task.predicts_quantity:
         return predictor
     kinds = data.roles.features
-    inputs = [name for name in predictor.schema.needed if kinds.get(name) in ("number", "category")]
+    # A subject's forecasts are less sure the less is known of their past.
+    past = data.derived or () if data.roles.horizon else ()
+    inputs = [name for name in [*predictor.schema.needed, *past] if kinds.get(name) in ("number", "category")]
     if _learns_logs(predictor.fitted):
         return replace(predictor, margins=LogMargins.of(evaluation.table, data.frame[inputs]))
     margins = Margins.of(evaluation.table, data.frame[inputs])
     if margins and evaluation.task.never_negative:
-        margins = replace(margins, never_negative=evaluation.task.targets)
+        margins = replace(margins, never_negative=evaluation.task.never_negative)
     return replace(predictor, margins=margins)
 
 

@@ -17,7 +17,9 @@ from foldbook.features.encoding import Encoding
 from foldbook.features.log_scale import LogScale
 from foldbook.features.protocols import TargetScale
 from foldbook.features.spec import Features
+from foldbook.features.visits.change import ChangeFromPast
 from foldbook.models.spec import Model
+from foldbook.predictors.estimators import TargetEstimator
 from foldbook.predictors.losses import NOT_OF_THE_MEAN
 from foldbook.predictors.postprocess import Postprocess
 from foldbook.predictors.predictor import Predictor, Steps
@@ -93,6 +95,8 @@ class Recipe:
         data = self.prepare(data)
         encoding, matrix = self.features.fit(data, self.model.capabilities.inputs, seed=self.seed)
         scale = copy.deepcopy(self.features.target)
+        if isinstance(scale, ChangeFromPast):
+            scale = scale.suited(data, self.model.target, self.metric_for(data) if self.postprocess.minimise else None)
         if scale is None and self.metric == "rmsle" and self.postprocess.minimise:
             scale = LogScale(shift=1)
         return Encoded(data, encoding, matrix, scale, data.y if scale is None else scale.fit_transform(data))
@@ -102,8 +106,8 @@ class Recipe:
         metric = self.metric_for(data)
         fitter = TrainingSet(self.model, encoded.matrix, data, metric, self.seed, threads)
         try:
-            heads = data.task.fit(fitter, encoded.y, self.postprocess, rescaled=encoded.scale is not None)
-            scale = self._way_back(encoded, fitter)
+            heads = data.task.fit(fitter, encoded.y, self._for_heads(encoded), rescaled=encoded.scale is not None)
+            scale = self._way_back(encoded, fitter, heads)
         except UserError:
             raise
         except Exception as error:
@@ -116,14 +120,23 @@ class Recipe:
         schema = Schema.of(data, self.features.derivations, encoded.encoding.columns)
         return Predictor(schema, Steps(data.task, encoded.encoding, heads, scale, self.postprocess))
 
-    def _way_back(self, encoded: Encoded, fitter: TrainingSet) -> TargetScale | None:
+    def _for_heads(self, encoded: Encoded) -> Postprocess:
+        """A change from the past finds its own least loss, on the way back."""
+        own = isinstance(encoded.scale, ChangeFromPast) and not self.postprocess.curves
+        return replace(self.postprocess, minimise=False) if own else self.postprocess
+
+    def _way_back(self, encoded: Encoded, fitter: TrainingSet, heads: list[TargetEstimator]) -> TargetScale | None:
         """A log scale leads back to the mean, unless the metric is best served by the middle of the logs."""
         scale, task = encoded.scale, encoded.data.task
-        if not isinstance(scale, LogScale) or (self.postprocess.minimise and fitter.metric in NOT_OF_THE_MEAN):
-            return scale
 
         def guess(own: TrainingSet, train: Ints, X: Any) -> Floats:
-            return task.predict(task.fit(own, encoded.y[train], self.postprocess, rescaled=True), X).values
+            return task.predict(task.fit(own, encoded.y[train], self._for_heads(encoded), rescaled=True), X).values
 
+        # A model's own error bars hold only for its own predictions.
+        if isinstance(scale, ChangeFromPast) and not hasattr(heads[0].estimator, "predict_std"):
+            held, guesses = fitter.held_out(guess, halves=True)
+            return scale.checked(encoded.data.take(held), guesses, self.postprocess.loss(fitter.metric, rescaled=False))
+        if not isinstance(scale, LogScale) or (self.postprocess.minimise and fitter.metric in NOT_OF_THE_MEAN):
+            return scale
         held, guesses = fitter.held_out(guess)
         return scale.for_the_mean(guesses, encoded.y[held], weights_at(fitter.weights, held))

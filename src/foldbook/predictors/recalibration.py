@@ -53,7 +53,7 @@ class Recalibrated:
         task, before = self.task, self.original.predict(frame)
         outputs = _unlinked(self.intercepts + self.slopes * _linked(before.outputs, task), task.link)
         if task.predicts_quantity:
-            return Predictions(self.postprocess(outputs, task), std=before.std)
+            return Predictions(self.postprocess(task.bounded(outputs, rescaled=False), task), std=before.std)
         # A risk cannot fall from one horizon to the next.
         outputs = np.maximum.accumulate(outputs, axis=1) if "horizon" in task.lines else outputs
         return self.postprocess.called(task.from_outputs(outputs))

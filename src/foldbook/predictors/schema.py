@@ -16,12 +16,14 @@ from foldbook.core.outline import Outline
 from foldbook.core.reading import Reading
 from foldbook.core.task import Task
 from foldbook.data.cells import as_dates, as_numbers, read_as
+from foldbook.data.cohort.visits import Visits
 from foldbook.data.labels import as_labels
 from foldbook.data.molecules import structure_columns
 from foldbook.data.reading.frames import with_plain_names
 from foldbook.data.series.dates import Dating
 from foldbook.features.derivations import with_derived
 from foldbook.features.protocols import Derivation
+from foldbook.features.visits.history import History
 from foldbook.predictors.neighbours import Neighbours
 from foldbook.predictors.ranges import Ranges
 
@@ -125,6 +127,29 @@ class Schema:
             return table
         least = np.min([own.similarity(frame[name]) for name, own in self.neighbours.items()], axis=0)
         return table.assign(similarity=least.repeat(self.task.lines_per_row)[table.index])
+
+    @property
+    def remembered(self) -> tuple[str, ...]:
+        """The targets whose earlier values in a subject's rows the model reads."""
+        reads = self.task.recurs and any(isinstance(each, History) for each in self.derivations)
+        return self.task.targets if reads else ()
+
+    @property
+    def needs(self) -> str:
+        """What new rows must hold, in words."""
+        cohort = self.reshape if isinstance(self.reshape, Visits) else None
+        sides = [side for side in (cohort.tables if cohort else ()) if side.columns]
+        elsewhere = {self.roles.horizon, *(name for side in sides if not side.dated for name in side.columns)}
+        keys = [cohort.group, cohort.time] if cohort else []
+        names = [name for name in dict.fromkeys([*keys, *self.needed]) if name not in elsewhere]
+        parts = [f"New rows need the columns {some(names, most=20)}."]
+        if cohort:
+            parts.append("Give one row for each of a subject's visits so far.")
+        if self.remembered:
+            parts.append(f"They also need the earlier values of {some(self.remembered)}, empty where unknown.")
+        if sides:
+            parts.append(f"The model was trained with the side tables {some([side.name for side in sides])}.")
+        return " ".join(parts)
 
     def name_for(self, header: str) -> str:
         """The one training column that differs from `header` only in case and spacing, or else `header`."""

@@ -18,6 +18,7 @@ from foldbook.models.incidence import KaplanMeier
 from foldbook.models.spec import Model
 from foldbook.models.weighting import fit_weighted
 from foldbook.splits import inner_splits
+from foldbook.splits.inner import PARTS, complementary
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +43,17 @@ class TrainingSet:
         """For a part of the run's task, which the model is asked and the inner splits are balanced for."""
         return replace(self, data=replace(self.data, task=task))
 
-    def held_out(self, guess: Callable[[Self, Ints, Any], Floats]) -> tuple[Ints, Floats]:
+    def held_out(self, guess: Callable[[Self, Ints, Any], Floats], *, halves: bool = False) -> tuple[Ints, Floats]:
         """The rows of the inner splits with their guesses, or all rows if they are too few or the fit is constant.
 
-        `guess` takes the rows to learn from, their positions, and the matrix of those to predict.
+        `guess` takes the rows to learn from, their positions, and the matrix of those to predict. With `halves`, two
+        fits take the place of five, and err on the low side of what the model can do.
         """
         every, independent = np.arange(len(self.data)), len(np.unique(self.data.units))
         count = 5 if independent < 1000 else 3 if independent < 3000 else 1
         splits = ([] if self.is_constant else self.splits(count)) or [(every, every)]
+        if halves and len(splits) > 2 and not self.data.forward:
+            splits = complementary(np.isin(every, np.concatenate([test for _, test in self.splits(PARTS)[::2]])) * 1)
         guesses = [guess(self.take(train), train, rows_of(self.matrix.values, test)) for train, test in splits]
         return np.concatenate([test for _, test in splits]), np.vstack(guesses)
 

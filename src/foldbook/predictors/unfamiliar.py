@@ -10,6 +10,7 @@ from foldbook.core.arrays import Mask
 from foldbook.core.errors import some
 from foldbook.data.labels import loosely
 from foldbook.data.privacy import is_personal, may_identify
+from foldbook.features.visits.history import last_of
 from foldbook.predictors.ranges import shown
 from foldbook.predictors.schema import Schema
 
@@ -26,6 +27,7 @@ class Unfamiliar:
         self._counts: Counter[str] = Counter()
         self._examples: dict[str, list[object]] = defaultdict(list)
         self._empty = set(schema.needed)
+        self._no_past: list[str] = []
         self._respelt: dict[str, str] = {}
 
     def add(self, frame: pd.DataFrame, headers: Collection[str] = ()) -> Mask:
@@ -33,6 +35,7 @@ class Unfamiliar:
         schema = self._schema
         self._respelt = schema.respelt(headers)
         self._empty -= set(frame.columns[frame.notna().any()])
+        self._no_past = [name for name in schema.remembered if len(frame) and frame[last_of(name)].isna().all()]
         far = schema.ranges.far_outside(frame)
         marks = {schema.ranges.names[at]: far[:, at] for at in np.flatnonzero(far.any(axis=0)).tolist()}
         for name, levels in schema.levels.items():
@@ -56,6 +59,11 @@ class Unfamiliar:
             if ranked[_MOST_COLUMNS:]
             else []
         )
+        if self._no_past:
+            rest.append(
+                f"No row has an earlier value of {some(self._no_past)}, so the forecasts rest on the other columns "
+                "alone. Include each subject's earlier visits, if there are any."
+            )
         return [*map(self._warning, ranked[:_MOST_COLUMNS]), *rest]
 
     def notes(self) -> list[str]:

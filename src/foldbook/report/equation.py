@@ -183,7 +183,9 @@ def _decided(rule: Any, value: str) -> str:
 
 def _postprocessed(value: str, target: str, steps: Steps) -> str:
     after = steps.postprocess
-    if np.isfinite(floor := steps.task.bounded(np.array(-np.inf), rescaled=steps.scale is not None)) and floor:
+    targets = steps.task.targets
+    floor = steps.task.bounded(np.full(len(targets), -np.inf), rescaled=steps.scale is not None)[targets.index(target)]
+    if np.isfinite(floor) and (floor or steps.task.link == "identity"):
         value = f"max({value}, {figure(float(floor))})"
     value = f"round({value})" if after.round else value
     for function, bound in zip(("max", "min"), after.clip or (), strict=False):

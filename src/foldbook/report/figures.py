@@ -83,7 +83,7 @@ class Plot:
         # These ids would repeat from plot to plot.
         return re.sub(r'<g id="[^"]*"', "<g", markup)
 
-    def save_png(self, path: str | Path, *, dpi: int = 130) -> None:
+    def save_png(self, path: str | Path | io.BytesIO, *, dpi: int = 130) -> None:
         """Write the plot under its title, replacing any file at `path`."""
         title = self.figure.text(0.5, 1.01, self.title, ha="center", va="bottom", size=10, weight="bold")
         with _literal_text(self.figure):

@@ -95,6 +95,8 @@ def _predictions(result: Result, threshold: float) -> Iterator[Block]:
             "Curves and shares are weighted, and so are counts, scaled to the rows. Plots of single rows are not."
         )
     yield from task.report(result, threshold=threshold)
+    if not (schema := result.outcome.predictor.schema).by_row and result.data.repeats_subjects:
+        yield Note(schema.needs)
 
 
 def _parts(result: Result) -> Iterator[Block]:

@@ -32,7 +32,7 @@ def example_tables(schema: Schema, data: Dataset) -> dict[str, dict[str, Any]]:
 def example_row(schema: Schema, data: Dataset) -> dict[str, Any]:
     """Rounded typical values, as JSON would hold them. It is no row of `data`."""
     roles = schema.roles
-    names = [*schema.needed]
+    names = [*schema.needed, *schema.remembered]
     if not schema.by_row:
         names += [name for name in (roles.group, roles.time) if name]
     if schema.derivations:

@@ -20,4 +20,5 @@ UPGRADES: dict[str, Upgrade] = {
     "Calculator": with_added(stereo=False),
     "MoleculeEncoder": with_added(stereo=False, _properties={}),
     "Schema": with_added(neighbours={}),
+    "History": with_added(trend=False, optional=False),
 }

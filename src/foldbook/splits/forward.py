@@ -37,7 +37,7 @@ def _when_known(data: Dataset, times: pd.Series) -> pd.Series:
         return times
     ahead = data.frame[data.roles.horizon]
     if isinstance(data.reshape, Visits):
-        ahead = ahead + data.reshape.tolerance * (ahead > 0)
+        ahead = ahead + ahead.map(data.reshape.within) * (ahead > 0)
     return times + (ahead if pd.api.types.is_numeric_dtype(times) else pd.to_timedelta(ahead, "D"))
 
 

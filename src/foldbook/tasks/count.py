@@ -40,7 +40,6 @@ class Count(Regression):
     """A prediction is the expected count. Models that declare `count` learn its logarithm by a Poisson loss."""
 
     kind = "count"
-    never_negative = True
     link = "log"
     loss_metric = "poisson_deviance"
     coefficient_unit = "Log rate ratio"
@@ -81,6 +80,10 @@ class Count(Regression):
     def predict(self, heads: Sequence[TargetEstimator], X: Any) -> Predictions:
         """Without a model's own error bars, which are symmetric."""
         return Predictions(np.hstack([head.predict(X) for head in heads]))
+
+    @property
+    def never_negative(self) -> tuple[str, ...]:
+        return self.targets
 
     def bounded(self, values: Floats, *, rescaled: bool) -> Floats:
         return np.maximum(values, _LEAST_RATE if rescaled else 0)

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from itertools import compress
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -31,8 +33,11 @@ if TYPE_CHECKING:
     from foldbook.report.page import Block
 
 
+@dataclass(frozen=True)
 class Regression(Task):
     """`y` is rows by targets."""
+
+    from_zero: tuple[str, ...] = field(default=(), compare=False, kw_only=True)
 
     kind = reduces_to = "regression"
     several_targets = predicts_quantity = True
@@ -75,6 +80,16 @@ class Regression(Task):
         values, stds = zip(*(head.predict_with_std(X) for head in heads), strict=True)
         return Predictions(np.hstack(values), std=np.column_stack(stds))
 
+    def floored(self, y: Floats) -> Self:
+        return replace(self, from_zero=tuple(compress(self.targets, ~(y < 0).any(axis=0))))
+
+    @property
+    def never_negative(self) -> tuple[str, ...]:
+        return self.from_zero
+
+    def bounded(self, values: Floats, *, rescaled: bool) -> Floats:
+        return np.maximum(values, np.where(np.isin(self.targets, self.never_negative), 0, -np.inf))
+
     def from_outputs(self, outputs: Floats) -> Predictions:
         return Predictions(outputs)
 
@@ -105,7 +120,8 @@ class Regression(Task):
         if predictions.std is None:
             return {"prediction": values}
         std = predictions.std.ravel()
-        return {"prediction": values, "low": values - Z95 * std, "high": values + Z95 * std, "std": std}
+        low = np.minimum(values, self.bounded(predictions.values - Z95 * predictions.std, rescaled=False).ravel())
+        return {"prediction": values, "low": low, "high": values + Z95 * std, "std": std}
 
     def truth_columns(self, y: Floats) -> dict[str, Any]:
         return {"truth": y.ravel()}
@@ -150,11 +166,14 @@ class Regression(Task):
     def report(self, result: Result, *, threshold: float) -> Iterable[Block]:
         from foldbook.report.regression_plots import final_residual_plots, forecast_plots
         from foldbook.report.run_plots import MOST_TARGETS
+        from foldbook.report.subject_plots import held_out_subjects
 
         data, evaluation = result.data, result.evaluation
         plots = list(self.plots(evaluation, threshold=threshold))
         if data.forward:
             plots[:0] = forecast_plots(data, evaluation, result.baseline.evaluation, targets=MOST_TARGETS)
+        if data.roles.horizon and data.repeats_subjects:
+            plots += held_out_subjects(data, evaluation, result.outcome.predictor)
         if result.is_least_squares:
             plots += final_residual_plots(data, result.outcome.predictor, targets=MOST_TARGETS)
         # The residuals of the final fit take the place of the held-out ones.

@@ -4,15 +4,16 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, require_columns, some
-from foldbook.data.building import Names, as_names, build_dataset, optional_column
+from foldbook.data.building import Names, as_names, build_dataset, left_out_notes, optional_column
+from foldbook.data.cohort.hindsight import hindsight_columns
 from foldbook.data.cohort.joins import TableSettings, side_tables, unmatched_rows
 from foldbook.data.cohort.landmarks import landmarks
 from foldbook.data.cohort.side_tables import are_dates, contents
+from foldbook.data.cohort.spacing import read_horizons, require_every_horizon, tolerance_notes, with_tolerance
 from foldbook.data.cohort.submission import check_templates
 from foldbook.data.cohort.visits import HORIZON, Visits
 from foldbook.data.roles import AUTO, Declared, find_row_ids, subject_column
@@ -30,7 +31,7 @@ def build_cohort(
     time: str | None = None,
     event: str | None = AUTO,
     horizons: float | Sequence[float] = 0,
-    tolerance: float = 0,
+    tolerance: float | Sequence[float] | str = AUTO,
     drop: Names = None,
     keep: Names = None,
     missing_targets: float | None = None,
@@ -45,25 +46,29 @@ def build_cohort(
         layouts: For a table of the same name, its key and long form. One without a table counts as empty.
         event: With it, the target is the time when follow-up ended, and each visit before that is one row.
         extra: Visits that are learned from and never scored.
-        tolerance: How far the visit that is predicted may lie from the origin plus the horizon.
+        tolerance: How far the visit that is predicted may lie from the origin plus the horizon; one number,
+            one for each horizon, or auto to judge it from the spacing of the visits.
         missing_targets: A value for the scores that a visit lacks, only to repeat a published protocol.
     """
     visits, tables = visits.reset_index(drop=True), tables or {}
     targets, dropped, kept = as_names(target), as_names(drop), as_names(keep)
     group, time, notes = _roles(visits, targets, group, time)
     dates = are_dates(visits[time])
-    ahead = _horizons(horizons, tolerance)
+    within = read_horizons(horizons, tolerance)
+    ahead = tuple(within)
     timed = event != AUTO and optional_column(event, visits) is not None
     if timed:
         _require_landmarks(
             visits,
             targets,
             str(event),
-            tolerance=tolerance or None,
+            tolerance=any(within.values()) or None,
             missing_targets=missing_targets,
             submission=submission,
         )
-    reshape = Visits(group, time, dates, tuple(targets), () if timed else ahead, tolerance, (), submission)
+    reshape = Visits(group, time, dates, tuple(targets), () if timed else ahead, 0, (), submission)
+    if not timed:
+        reshape = with_tolerance(reshape, visits, within)
     rows = visits if extra is None else _stacked(visits, extra, reshape)
     layouts = dict.fromkeys(tables, TableSettings()) | dict(layouts or {})
     # Once a row is repeated for each horizon or visit, its id no longer looks like one.
@@ -79,6 +84,21 @@ def build_cohort(
     joined, source = reshape.join(rows, tables)
     if HORIZON in joined:
         raise UserError(f"The column '{HORIZON}' has the name of the one that is added. Rename it.")
+    own = joined[: len(visits)]
+    outcomes = [*targets, *[str(event)] * timed]
+    later = hindsight_columns(own.drop(columns=ids), reshape.keys(own), outcomes=outcomes, statuses=not timed)
+    placed = (name for setting in ("fold", "weight", "site") for name in as_names(roles.get(setting)))
+    later = {name: later[name] for name in pd.Index(later).difference([*kept, *dropped, *placed], sort=False)}
+    for setting in ("text", "categories"):
+        roles[setting] = [name for name in as_names(roles.get(setting)) if name not in later]
+    # New rows need not hold what is no feature.
+    reshape = replace(
+        reshape,
+        tables=tuple(
+            side if side.dated else replace(side, columns=tuple(name for name in side.columns if name not in later))
+            for side in sides
+        ),
+    )
     # Each file supplies its own outcomes, so the scored rows are the same with and without the extra ones.
     parts = [part for part in (joined[: len(visits)], joined[len(visits) :]) if len(part)]
     if timed:
@@ -86,7 +106,7 @@ def build_cohort(
         roles |= {"start": time, "horizons": None if ahead == (0,) else ahead}
     else:
         frame = pd.concat(expanded[seen] for expanded, seen in map(reshape.expand, parts))
-    _require_every_horizon(frame[frame.index < len(visits)], reshape)
+    require_every_horizon(frame[frame.index < len(visits)], reshape, visits)
     if missing_targets is not None:
         if type(missing_targets) not in (int, float):
             raise UserError(f"dataset.missing_targets must be a number, not {missing_targets!r}.")
@@ -102,7 +122,7 @@ def build_cohort(
         event=event,
         horizon=None if timed else HORIZON,
         smiles=None,
-        drop=[*ids, *(column for column in dropped if column not in elsewhere)],
+        drop=[*ids, *later, *(column for column in dropped if column not in elsewhere)],
         keep=[column for column in kept if column not in elsewhere],
         name=name,
         simulated=simulated,
@@ -113,8 +133,11 @@ def build_cohort(
     )
     absent = [each for each in layouts if each not in tables]
     notes += _summary(data, len(visits), reshape, as_names([*ids, *side_ids]), absent=absent)
+    notes += tolerance_notes(reshape, visits, chosen=tolerance == AUTO) + left_out_notes(later)
+    notes += _baseline_notes(data, own)
     findings = unmatched_rows(reshape, rows, tables)
     data = replace(data, roles=replace(data.roles, ids=tuple(dict.fromkeys([*ids, *data.roles.ids]))))
+    data = replace(data, task=data.task.floored(data.y), hindsight=(*data.hindsight, *later))
     return replace(data, notes=(*notes, *data.notes), findings=(*data.findings, *findings))
 
 
@@ -146,14 +169,6 @@ def _row_ids(table: pd.DataFrame, exempt: Collection[str]) -> list[str]:
     return [column for column in find_row_ids(table, kinds) if kinds[column] != "text"]
 
 
-def _horizons(horizons: float | Sequence[float], tolerance: float) -> tuple[float, ...]:
-    listed = list(horizons) if isinstance(horizons, Sequence) else [horizons]
-    for setting, values in (("horizons", listed), ("tolerance", [tolerance])):
-        if not values or not all(isinstance(value, int | float) and 0 <= value < np.inf for value in values):
-            raise UserError(f"dataset.{setting} takes numbers from 0 up, in the unit of dataset.time (days for dates).")
-    return tuple(sorted(set(listed)))
-
-
 def _stacked(visits: pd.DataFrame, extra: pd.DataFrame, reshape: Visits) -> pd.DataFrame:
     reshape.keys(extra, where="dataset.train_only")
     if extra.columns.intersection(reshape.targets).empty:
@@ -161,13 +176,18 @@ def _stacked(visits: pd.DataFrame, extra: pd.DataFrame, reshape: Visits) -> pd.D
     return pd.concat([visits, extra[extra.columns.intersection(visits.columns)]], ignore_index=True)
 
 
-def _require_every_horizon(frame: pd.DataFrame, reshape: Visits) -> None:
-    if unmet := [horizon for horizon in reshape.horizons if not (frame[HORIZON] == horizon).any()]:
-        unit = "days" if reshape.dates else f"in '{reshape.time}'"
-        raise UserError(
-            f"No subject has two visits {unmet[0]} apart ({unit}), give or take {reshape.tolerance}. "
-            "Change dataset.horizons, or raise dataset.tolerance."
-        )
+def _baseline_notes(data: Dataset, visits: pd.DataFrame) -> list[str]:
+    """No data can tell every late entry from a baseline feature, so the user is shown which ones were trusted."""
+    features = visits.columns.intersection(list(data.roles.features)).difference([data.roles.group], sort=False)
+    some_visits = visits.head(5000)
+    fixed = some_visits[features[:200]].groupby(some_visits[data.roles.group]).nunique().max() <= 1
+    if not fixed.any() or not data.repeats_subjects:
+        return []
+    names = some(fixed.index[fixed], most=12)
+    return [
+        f"These have one value for each subject, and are taken as known from the start: {names}. "
+        "If one was filled in later, list it in dataset.drop."
+    ]
 
 
 def _summary(data: Dataset, visits: int, reshape: Visits, ids: Sequence[str], *, absent: Sequence[str]) -> list[str]:
@@ -176,7 +196,7 @@ def _summary(data: Dataset, visits: int, reshape: Visits, ids: Sequence[str], *,
     if not reshape.horizons:
         note = f"{len(scored):,} of {visits:,} visits come before a known end of follow-up, and each is a landmark"
     elif unused := visits - scored.nunique():
-        note += f"; {unused:,} visits have none (dataset.tolerance is {reshape.tolerance})"
+        note += f"; {unused:,} visits have none"
     if data.train_only.any():
         note += f"; {data.train_only.sum():,} more rows are for training only"
     notes = [note + ".", *(f"The optional table '{name}' is absent, so the run goes without it." for name in absent)]

@@ -90,6 +90,6 @@ def read_cohort(
     assert visits is not None
     frames = {name: side.frame for name, side in sides.items()}
     data = build_cohort(visits.frame, frames, layouts=layouts, extra=None if extra is None else extra.frame, **options)
-    notes = [f"DescribedTable '{name}': {note}" for name, side in sides.items() for note in side.all_notes]
+    notes = [f"Table '{name}': {note}" for name, side in sides.items() for note in side.all_notes]
     readings = {name: side.readings for name, side in sides.items()}
     return visits.described(replace(data, table_readings=readings, notes=(*notes, *data.notes)))

@@ -54,7 +54,7 @@ class Timeline:
         after = np.where(inclusive, own.searchsorted(wanted, "right"), own.searchsorted(wanted, "left"))
         return self._if_own(after - 1, subjects)
 
-    def nearest(self, subjects: Ints, times: Floats, *, within: float, after: Floats | None = None) -> Ints:
+    def nearest(self, subjects: Ints, times: Floats, *, within: Floats | float, after: Floats | None = None) -> Ints:
         """The closest event that is no further than `within`, and later than `after`. A tie goes to the earlier."""
         following = _keys(self.subjects, self.times).searchsorted(_keys(subjects, times))
         sides = np.stack([self._if_own(following - 1, subjects), self._if_own(following, subjects)])

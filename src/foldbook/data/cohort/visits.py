@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, did_you_mean
 from foldbook.core.task import Task
@@ -30,6 +31,7 @@ class Visits:
     Attributes:
         dates: Whether `time` holds dates, in which case horizons and tolerance are days.
         horizons: Empty where each visit is one row, as a landmark for the time to an event.
+        tolerance: How far the visit predicted may lie from its horizon: one for all horizons, or one for each.
         submission: The templates for `as_submission`.
     """
 
@@ -38,7 +40,7 @@ class Visits:
     dates: bool
     targets: tuple[str, ...]
     horizons: tuple[float, ...]
-    tolerance: float
+    tolerance: float | tuple[float, ...]
     tables: tuple[SideTable, ...] = ()
     submission: Mapping[str, str] | None = None
 
@@ -48,9 +50,20 @@ class Visits:
         if not any(self.horizons):
             return None
         unit = "days" if self.dates else f"units of '{self.time}'"
-        within = f", taken from the nearest visit within {self.tolerance:g}" if self.tolerance else ""
+        within = f", taken from the nearest visit within {self.tolerances}" if np.any(self.tolerance) else ""
         horizons = ", ".join(f"{each:g}" for each in self.horizons)
         return f"From each visit, we predicted the value {horizons} {unit} ahead{within}."
+
+    @property
+    def within(self) -> dict[float, float]:
+        """The tolerance of each horizon."""
+        return dict(zip(self.horizons, np.resize(self.tolerance, len(self.horizons)).tolist(), strict=True))
+
+    @property
+    def tolerances(self) -> str:
+        """In words, for the horizons in their order."""
+        each = list(self.within.values())
+        return ", ".join(f"{one:g}" for one in (each if len(set(each)) > 1 else each[:1]))
 
     def __call__(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
         visits, source = self.join(rows, tables)
@@ -110,10 +123,18 @@ class Visits:
                 parts.append(wide.reindex(moments).set_axis(columns, axis=1).reset_index(drop=True))
         return pd.concat([*parts, pd.DataFrame(markers)], axis=1)
 
+    def _moments(self, visits: pd.DataFrame) -> tuple[Ints, Floats]:
+        keys = self.keys(visits)
+        return codes_of(keys[self.group]), clock(keys[self.time])
+
+    def with_targets(self, visits: pd.DataFrame) -> Timeline:
+        """The visits at which any target was recorded."""
+        recorded = visits.reindex(columns=list(self.targets)).notna().any(axis=1)
+        return Timeline.of(*self._moments(visits), recorded.to_numpy()).distinct()
+
     def naive_forecasts(self, data: Dataset) -> list[NaiveForecast]:
         """Each target's last value up to the origin; at horizon 0 the origin is what is predicted, so before it."""
-        keys, origins = self.keys(data.source), data.frame.index.to_numpy()
-        subjects, times = codes_of(keys[self.group]), clock(keys[self.time])
+        (subjects, times), origins = self._moments(data.source), data.frame.index.to_numpy()
         columns = []
         for target in self.targets:
             cells = data.source[target]
@@ -126,15 +147,12 @@ class Visits:
 
     def expand(self, visits: pd.DataFrame) -> tuple[pd.DataFrame, np.ndarray]:
         """Each visit once for each horizon, with the targets of the visit then; and whether there was one."""
-        keys = self.keys(visits)
-        subjects, times = codes_of(keys[self.group]), clock(keys[self.time])
+        (subjects, times), scored = self._moments(visits), self.with_targets(visits)
         outcomes = visits.reindex(columns=list(self.targets)).reset_index(drop=True)
-        scored = Timeline.of(subjects, times, outcomes.notna().any(axis=1).to_numpy()).distinct()
         origins = np.repeat(np.arange(len(visits)), len(self.horizons))
         horizons = np.tile(self.horizons, len(visits))
-        later = scored.nearest(
-            subjects[origins], times[origins] + horizons, within=self.tolerance, after=times[origins]
-        )
+        within = np.resize(self.tolerance, len(horizons))
+        later = scored.nearest(subjects[origins], times[origins] + horizons, within=within, after=times[origins])
         rows = np.where(horizons == 0, origins, np.nan_to_num(at(scored.rows, later), nan=-1)).astype(int)
         columns = {name: values.array for name, values in outcomes.reindex(rows).items()}
         return visits.iloc[origins].assign(**columns, **{HORIZON: horizons}), rows >= 0

@@ -19,13 +19,22 @@ from foldbook.features.visits.origins import Origins
 from foldbook.features.visits.schedule import require_numbers
 
 
-def _last(target: str) -> str:
+def last_of(target: str) -> str:
     return f"{target} last"
 
 
 def _carried(values: pd.Series, events: Timeline, places: Ints) -> pd.Series:
     typed = values if values.dtype.kind in "iufM" else as_labels(values)
     return typed.iloc[events.rows].reset_index(drop=True).reindex(places).reset_index(drop=True)
+
+
+def _slopes(scores: Floats, events: Timeline) -> Floats:
+    """Up to each event: the recent changes over the time that they took. It is 0 at a subject's first."""
+    if not len(scores):
+        return scores
+    steps = pd.DataFrame({"score": scores, "time": events.times}).groupby(events.subjects).diff()
+    recent = steps.groupby(events.subjects).ewm(halflife=2).mean()
+    return np.asarray((recent["score"] / recent["time"].where(recent["time"] > 0)).fillna(0))
 
 
 @dataclass(frozen=True)
@@ -58,21 +67,28 @@ class History:
     Attributes:
         half_lives: For each, a mean in which a score's weight halves after that many visits.
         log: Take those means on the log scale, which suits a relative error such as SMAPE.
+        trend: Also give the number of values, and the change that their recent slope leads to.
+        optional: Give nothing, and no error, for an outcome that comes only once.
     """
 
     half_lives: Sequence[float] = (1, 3)
     log: bool = False
+    trend: bool = False
+    optional: bool = False
     holds_targets: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         require_numbers(self.half_lives, setting="history's `half_lives`", above=0)
 
     def __call__(self, frame: pd.DataFrame, source: pd.DataFrame, task: Task, roles: Roles) -> pd.DataFrame:
+        if not task.recurs and self.optional:
+            return pd.DataFrame(index=range(len(frame)))
         if not task.recurs:
             raise UserError(f"A {task.kind} task has no earlier values of its target. Use features=visits.")
         if absent := [name for name in task.targets if name not in source]:
             raise UserError(
-                f"This model uses earlier values of {some(absent)}. Add those columns, empty where unknown."
+                f"This model uses earlier values of {some(absent)}. Give one row for each visit so far, with those "
+                "columns, empty where unknown. If they will never be known, train with features=visits."
             )
         origins = Origins.of(frame, source, roles)
         columns, labelled = {}, task.target_kind == "category"
@@ -81,11 +97,17 @@ class History:
             events = origins.timeline((values.notna() if labelled else np.isfinite(values)).to_numpy())
             # At horizon 0 the origin is the visit predicted.
             latest = events.latest(origins.subjects, origins.times, inclusive=origins.horizons > 0)
-            columns[_last(target)] = _carried(values, events, latest)
+            columns[last_of(target)] = _carried(values, events, latest)
             columns[f"{target} time since last"] = origins.times + origins.horizons - at(events.times, latest)
             for half_life in () if labelled else self.half_lives:
                 means = self._means(values.to_numpy()[events.rows], events, half_life)
                 columns[f"{target} mean (half-life {half_life:g})"] = at(means, latest)
+            if self.trend:
+                counts = pd.Series(events.subjects).groupby(events.subjects).cumcount().to_numpy() + 1
+                columns[f"{target} values so far"] = np.nan_to_num(at(counts, latest))
+            if self.trend and not labelled:
+                slopes = at(_slopes(values.to_numpy()[events.rows], events), latest)
+                columns[f"{target} trend"] = slopes * columns[f"{target} time since last"]
         return pd.DataFrame(columns)
 
     def _means(self, scores: Floats, events: Timeline, half_life: float) -> Floats:
@@ -101,7 +123,7 @@ class ChangeFromLast:
     wording = "the target's change from its last known value"
 
     def fit_transform(self, data: Dataset) -> Floats:
-        self.columns = [_last(target) for target in data.task.targets]
+        self.columns = [last_of(target) for target in data.task.targets]
         if self.columns[0] not in data.frame:
             raise UserError("features.target models the change from the last value, so it needs the history block.")
         self.typical = data.frame[list(data.task.targets)].mean().to_numpy(dtype=float)
