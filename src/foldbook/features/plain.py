@@ -26,6 +26,11 @@ class NumberEncoder(KindEncoder):
     def fit_transform(self, data: Dataset, columns: Sequence[str], inputs: Inputs, seed: int) -> Matrix:
         self.columns = list(columns)
         self.features = tuple(Feature(name, name, "number") for name in columns)
+        # Boosters only read their matrix, so a large table need not be in memory twice.
+        if inputs.categories and inputs.sparse:
+            values = data.frame[self.columns].to_numpy(dtype=float, na_value=np.nan)
+            if not np.isinf(values).any():
+                return Matrix(values, self.features)
         return self.transform(data.frame)
 
     def transform(self, frame: pd.DataFrame) -> Matrix:

@@ -95,8 +95,7 @@ def _cross_validate(
     else:
         selection = Selection([learner] * len(folds), learner, options)
     options = selection.options
-    if final:
-        release_memory()
+    release_memory(data.frame.size)
     with open_pool(jobs=options.jobs, tasks=len(folds) + final, scheduler=options.scheduler) as pool:
         work = pool.share(_Work(data, folds, options.inspect))
         # The largest fit goes first, so that no core idles at the end.
@@ -105,6 +104,7 @@ def _cross_validate(
         for done, fit in enumerate(as_completed([*whole, *parts]), start=1):
             fit.result()
             options.notify(Progress(done, len(folds) + final))
+    release_memory(data.frame.size)
     tables, inspections, kept = zip(*(part.result() for part in parts), strict=True)
     seen = [each for each in inspections if each is not None]
     predictor: Any = whole[0].result() if whole else None

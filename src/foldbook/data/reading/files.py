@@ -127,7 +127,7 @@ def _read_whole(path: str | Path, given: Expected) -> tuple[DescribedTable, Expe
         blocks.clear()
         readings, evidence = _decide([columns], source, expected, whole_file=True)
         frame = _frame(columns, readings, expected, 0)
-    release_memory()
+    release_memory(frame.size)
     return DescribedTable(frame, readings, tuple(source.notes), notes_on(readings, evidence)), expected
 
 
