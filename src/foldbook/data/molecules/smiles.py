@@ -25,7 +25,8 @@ def parse(text: str, *, sanitize: bool = True) -> Any:
     if not (text and text.isascii() and text.isprintable()):
         return None
     options = Chem.SmilesParserParams()
-    options.parseName, options.sanitize = False, sanitize
+    # Looking for hydrogens to remove takes a third of the time.
+    options.parseName, options.sanitize, options.removeHs = False, sanitize, "H" in text
     with rdBase.BlockLogs():
         molecule = Chem.MolFromSmiles(text, options)
     if molecule is not None and ":" in text:

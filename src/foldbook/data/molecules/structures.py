@@ -46,7 +46,7 @@ def _structure_key(molecule: Any) -> bytes:
     from rdkit import Chem
 
     # InChI has no key for wildcard atoms or dative bonds.
-    return str(Chem.MolToInchiKey(molecule) or Chem.MolToSmiles(molecule)).encode()
+    return str(Chem.MolToInchiKey(molecule, "-AuxNone") or Chem.MolToSmiles(molecule)).encode()
 
 
 STRUCTURE_KEY: Parts = {"structure": _structure_key}

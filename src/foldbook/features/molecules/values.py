@@ -16,7 +16,8 @@ MORGAN, PAIRS, STEREO, DESCRIPTORS = "Morgan", "atom pair", "stereo", "descripto
 # These take over half the time of all RDKit's descriptors, and improve no model that we measured.
 _SLOWEST = ("qed", "BCUT2D", "Ipc", "AvgIpc", "BertzCT", "Chi2", "Chi3", "Chi4", "Kappa3", "SPS")
 # These take two thirds of the remaining time, and say little that a fingerprint does not.
-_SLOW = ("fr_", "SMR_VSA", "SlogP_VSA", "FpDensity", "Phi", "Kappa2", "BalabanJ", "NumRotatableBonds")
+_SLOW: tuple[str, ...] = ("fr_", "SMR_VSA", "SlogP_VSA", "FpDensity", "Phi", "Kappa2", "BalabanJ", "NumRotatableBonds")
+_SLOW += ("MaxAbsEState", "MaxEState", "MinAbsEState", "MinEState", "NumHAcceptors")
 _ENTRY = np.dtype([("id", "<u4"), ("count", "<u2")])
 _NEAR_RADIUS = 2
 
@@ -82,7 +83,17 @@ def descriptor_names(*, quick: bool) -> tuple[str, ...]:
 def _descriptor_functions() -> dict[str, Callable[[Any], float]]:
     from rdkit.Chem import Descriptors
 
-    return dict(Descriptors.descList)
+    # RDKit would compute all fourteen bins for each of them.
+    bins = {f"PEOE_VSA{number + 1}": partial(_charged_area, number) for number in range(14)}
+    return dict(Descriptors.descList) | bins
+
+
+def _charged_area(number: int, molecule: Any) -> float:
+    if not hasattr(molecule, "charged_areas"):
+        from rdkit.Chem.rdMolDescriptors import PEOE_VSA_
+
+        molecule.charged_areas = PEOE_VSA_(molecule)
+    return float(molecule.charged_areas[number])
 
 
 @cache
