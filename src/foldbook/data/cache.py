@@ -29,10 +29,10 @@ class DiskCache:
         """`compute` gets the distinct texts that have no result yet. `name` identifies it and its settings."""
         prefix = _digest(name, b"")
         keys = {text: _digest(text, prefix) for text in texts}
-        stored = self._read(list(keys.values()))
+        stored = self.read(list(keys.values()))
         if missing := [text for text, key in keys.items() if key not in stored]:
             fresh = dict(zip((keys[text] for text in missing), compute(missing), strict=True))
-            self._write(fresh)
+            self.write(fresh)
             stored |= fresh
         return [stored[keys[text]] for text in texts]
 
@@ -44,7 +44,7 @@ class DiskCache:
         database.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, value BLOB)")
         return database
 
-    def _read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
+    def read(self, keys: Sequence[bytes]) -> dict[bytes, bytes]:
         found: dict[bytes, bytes] = {}
         with suppress(OSError, sqlite3.Error), closing(self._connect()) as database:
             for start in range(0, len(keys), _KEYS_IN_A_QUERY):
@@ -53,7 +53,7 @@ class DiskCache:
                 found.update(database.execute(f"SELECT key, value FROM results WHERE key IN ({marks})", part))
         return found
 
-    def _write(self, values: dict[bytes, bytes]) -> None:
+    def write(self, values: dict[bytes, bytes]) -> None:
         with suppress(OSError, sqlite3.Error), closing(self._connect()) as database, database:
             database.executemany("INSERT OR IGNORE INTO results VALUES (?, ?)", values.items())
             oldest = "DELETE FROM results WHERE rowid <= (SELECT max(rowid) FROM results) - ?"

@@ -103,8 +103,8 @@ def _generator(kind: str, **settings: Any) -> Any:
     return getattr(rdFingerprintGenerator, f"Get{kind}Generator")(**settings)
 
 
-def _counted(molecule: Any, kind: str, **settings: Any) -> dict[int, int]:
-    return dict(_generator(kind, **settings).GetSparseCountFingerprint(molecule).GetNonzeroElements())
+def _counted(molecule: Any, kind: str, **settings: Any) -> Any:
+    return _generator(kind, **settings).GetSparseCountFingerprint(molecule).GetNonzeroElements()
 
 
 def _entries(counts: Mapping[int, int]) -> Any:
