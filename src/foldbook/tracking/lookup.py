@@ -1,6 +1,7 @@
 """Finding a finished run: by its folder, under outputs/, or in MLflow."""
 
 import re
+import sqlite3
 import tempfile
 from contextlib import suppress
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any
 from foldbook.core.errors import UserError, some
 from foldbook.runs.stored_run import SUMMARY, StoredRun, runs_under
 from foldbook.tracking.database import database_file, tracking_uri
+from foldbook.tracking.local_runs import LocalRuns
 from foldbook.tracking.recorder import TrackingError, recorder
 
 # Two runs share this many first digits too rarely to load MLflow and ask.
@@ -62,7 +64,7 @@ def finished_runs(**which: Any) -> dict[str, float]:
 
 def load_mlflow_meanwhile() -> None:
     """For a command that will search the store, to call before its own imports."""
-    if _has_store():
+    if database_file(tracking_uri()) is None:
         recorder()
 
 
@@ -98,6 +100,9 @@ def _downloads() -> tempfile.TemporaryDirectory[str]:
 
 
 def _ask(method: str, *arguments: Any, failure: str = "Cannot read from MLflow", **options: Any) -> Any:
+    if (file := database_file(uri := tracking_uri())) and hasattr(LocalRuns, method):
+        with suppress(sqlite3.Error, LookupError, OSError, UserError):
+            return getattr(LocalRuns(uri, file), method)(*arguments, **options)
     try:
         return recorder().call(method, *arguments, **options).result()
     except TrackingError as error:
