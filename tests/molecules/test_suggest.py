@@ -79,7 +79,7 @@ def test_what_meant_missing_in_training_means_it_in_the_pool(workdir):
 
 
 def test_the_page_draws_the_batch_and_names_stay_text(run, tmp_path):
-    pool = POOL.assign(compound_id="=<script>" + POOL["compound_id"]).rename(columns={"smiles": "Vendor SMILES"})
+    pool = POOL.assign(compound_id="=<script>" + POOL["compound_id"]).rename(columns={"smiles": "Structure"})
     table = from_file(run, pool, tmp_path, count=4)
     page = (tmp_path / "next.html").read_text()
     assert len(re.findall("<img [^>]*image/svg", page)) == 4 and "<script>" not in page
@@ -117,7 +117,7 @@ def test_only_earlier_suggestions_are_replaced(run, tmp_path):
     [
         (KNOWN, {}, "43 already measured"),
         (POOL[:3].assign(smiles="C1CC"), {}, "Without a prediction: 3"),
-        (POOL.rename(columns={"smiles": "structure"}), {}, "--smiles"),
+        (POOL.rename(columns={"smiles": "structure"}).assign(parent=POOL["smiles"]), {}, "--smiles"),
         (POOL, {"count": 0}, "-n must"),
         (POOL, {"target": "z"}, "--target"),
     ],

@@ -155,3 +155,12 @@ def test_a_batch_tries_each_untested_category_before_it_repeats_one():
     ranges = {"heat": (20, 100), "acid": (0, 1), "solvent": ["water", "oil", "brine"]}
     with pytest.warns(FoldbookWarning, match="knows nothing"):
         assert {*foldbook.suggest(run, ranges=ranges, count=2)["solvent"]} == {"oil", "brine"}
+
+
+def test_conditions_that_order_the_rows_or_are_percentages(tmp_path):
+    loads = np.random.default_rng(0).permutation(12) + 2
+    known = pd.DataFrame({"time": np.arange(1, 13) * 5, "load": [f"{each}%" for each in loads]})
+    known.assign(y=known["time"] + loads / 2).to_csv(tmp_path / "known.csv", index=False)
+    run = foldbook.train(data=tmp_path / "known.csv", target="y", model="gp", jobs=1, track=False)
+    best = foldbook.suggest(run, ranges={"load": (0.2, 0.9)}, count=1).iloc[0]
+    assert 50 <= best["time"] <= 60 and 0.2 <= float(best["load"].removesuffix("%")) <= 0.9

@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 
 from foldbook.core.errors import some
-from foldbook.data.molecules import parse
 from foldbook.metrics import label_of
 from foldbook.report.labels import shortened
 from foldbook.report.numbers import number, span
 from foldbook.report.page import Facts, Gallery, Page, Section, Table
+from foldbook.report.structures import drawing
 from foldbook.report.suggestion_plots import suggestion_plots
 from foldbook.report.terminal import say, show_table
 from foldbook.screening.acquisition import ACQUISITIONS
@@ -56,7 +56,7 @@ class Proposal:
         doubts = []
         if self.space and self.space.untested:
             doubts.append(
-                f"The model knows nothing of {some(self.space.untested)}. If that is not new, check its spelling."
+                f"The model knows nothing of {some(self.space.untested)}. If it was tested, check the spelling."
             )
         outside = ~self.found.goal.met_by(self.found.values.head(len(self.batch)))
         if outside.any():
@@ -172,14 +172,5 @@ def _gallery(proposal: Proposal, column: str) -> Gallery:
             interval = f" (95%: {span(row[low], row[high])})" if low in proposal.found.table else ""
             lines.append(f"{response}: {number(row[goal.heading(response)])}{interval}")
             lines += [f"similarity to training: {row[near]:.2f}"] if near in proposal.found.table else []
-        items.append((_drawing(row[column].strip()), [*dict.fromkeys(lines), row[column]]))
+        items.append((drawing(row[column].strip()), [*dict.fromkeys(lines), row[column]]))
     return Gallery(items)
-
-
-def _drawing(smiles: str) -> str:
-    from rdkit.Chem.Draw import rdMolDraw2D
-
-    canvas = rdMolDraw2D.MolDraw2DSVG(260, 190)
-    rdMolDraw2D.PrepareAndDrawMolecule(canvas, parse(smiles))
-    canvas.FinishDrawing()
-    return str(canvas.GetDrawingText())

@@ -10,7 +10,9 @@ import pandas as pd
 
 from foldbook.core.arrays import Ints
 from foldbook.core.errors import UserError, require_columns, some
-from foldbook.data.cells import as_numbers
+from foldbook.core.reading import Reading
+from foldbook.data.cells import as_numbers, read_as
+from foldbook.data.labels import as_labels
 from foldbook.predictors.schema import Schema
 from foldbook.screening.bounds import INTERVAL, Bound, listed
 from foldbook.screening.suggestions import Suggestions
@@ -25,12 +27,13 @@ _STEP_SIZES = (0.3, 0.15, 0.07, 0.02)
 class Space:
     """The values of each column, with numbers in order.
 
-    The columns in `assumed` have their training range. `untested` are the labels that training did not have.
+    The columns in `assumed` have their training range. `untested` are the values that training says nothing of.
     """
 
     values: Mapping[str, pd.Series]
     assumed: Sequence[str]
     untested: Sequence[str]
+    percentages: Sequence[str]
 
     @classmethod
     def of(cls, ranges: Mapping[str, Any], schemas: Sequence[Schema], bounds: Sequence[Bound]) -> Self:
@@ -51,9 +54,9 @@ class Space:
                 raise UserError(f"The range and the bounds of '{name}' leave it no value.")
             values[name] = own.reset_index(drop=True)
         given = {*ranges, *(bound.name for bound in bounds)}
-        seen = {name: set(schema.levels[name]) for name, schema in needed.items() if name in schema.levels}
-        untested = [f"{name}={label}" for name in seen for label in values[name] if str(label) not in seen[name]]
-        return cls(values, [name for name in needed if name not in given], untested)
+        untested = [each for name, schema in needed.items() for each in _untested(values[name], name, schema)]
+        percentages = [name for name, schema in needed.items() if schema.readings.get(name, Reading()).unit == "%"]
+        return cls(values, [name for name in needed if name not in given], untested, percentages)
 
     def describe(self, name: str) -> str:
         values = self.values[name]
@@ -80,7 +83,9 @@ class Space:
         return (pool := self._rows(places)), pick(pool)
 
     def _rows(self, places: Ints) -> pd.DataFrame:
-        return pd.DataFrame({name: own.array[places[:, at]] for at, (name, own) in enumerate(self.values.items())})
+        rows = pd.DataFrame({name: own.array[places[:, at]] for at, (name, own) in enumerate(self.values.items())})
+        # Without its sign, a small percentage could be taken for a fraction.
+        return rows.assign(**{name: rows[name].astype("str") + "%" for name in self.percentages})
 
     def _near(self, places: Ints, step: float, rng: np.random.Generator) -> Ints:
         """About half of the columns move: a number by a normal step, and a category now and then to any other."""
@@ -103,16 +108,29 @@ def parse_ranges(texts: Iterable[str]) -> dict[str, str]:
 
 
 def _is_whole(name: str, schema: Schema) -> bool:
-    return name in schema.readings and schema.readings[name].whole
+    return schema.readings.get(name, Reading()).whole
+
+
+def _untested(values: pd.Series, name: str, schema: Schema) -> list[str]:
+    """New labels, or other values of a number that never varied."""
+    reading = schema.readings.get(name, Reading())
+    if name in schema.levels:
+        return [f"{name}={label}" for label in values[~as_labels(read_as(values, reading)).isin(schema.levels[name])]]
+    constant = reading.span is not None and reading.span[0] == reading.span[1]
+    return [f"other values of {name}"] if constant and len(values) > 1 else []
 
 
 def _as_in_training(name: str, schema: Schema) -> Any:
     if name in schema.levels:
         return sorted(pd.Series(schema.levels[name]).dropna())
-    if schema.roles.features.get(name) != "number":
-        raise UserError(f"'{name}' is no plain number or category. List its values with --range, or give a pool.")
-    at, kind = schema.ranges.names.index(name), int if _is_whole(name, schema) else float
-    return kind(schema.ranges.low[at]), kind(schema.ranges.high[at])
+    # A column that orders or groups the rows is not among the ranges.
+    spans = dict(zip(schema.ranges.names, zip(schema.ranges.low, schema.ranges.high, strict=True), strict=True))
+    span = spans.get(name) or schema.readings.get(name, Reading()).span
+    if span is None or schema.roles.features.get(name) != "number":
+        raise UserError(
+            f"'{name}' needs its values listed with --range. If it is no condition, train with it in dataset.drop."
+        )
+    return tuple(map(int if _is_whole(name, schema) else float, span))
 
 
 def _values(name: str, given: Any, schema: Schema) -> pd.Series:

@@ -1,6 +1,5 @@
 """The next candidates to measure, from runs and a pool or ranges."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
@@ -14,6 +13,7 @@ import pandas as pd
 
 from foldbook.core.errors import UserError, require_columns, some
 from foldbook.core.outputs import refuse_existing, write_together
+from foldbook.data.molecules import structure_columns
 from foldbook.data.molecules.sets import read_smi
 from foldbook.data.reading.files import INFERRED, ReadOptions
 from foldbook.data.writing import write_table
@@ -155,7 +155,8 @@ def _read_candidates(
     else:
         # Where one run reads two molecules, its other column is no candidate.
         taken = {name for each in schemas if lacking[0] in each.needed for name in each.needed}
-        named = [name for name in rows.columns if re.search("smiles", name, re.IGNORECASE) and name not in taken]
+        others = rows.drop(columns=list(taken), errors="ignore")
+        named = [name for name in others if "smiles" in name.lower()] or structure_columns(others)
         if len(named) != 1:
             raise UserError(
                 f"There is no column '{lacking[0]}' in {_name_of(pool)}. Choose its molecules from "
