@@ -34,7 +34,7 @@ def require_referred_to(node: DictConfig, config: Mapping[str, Any], typed: Coll
     added = config.get(ADDED, ())
     for key in sorted({each.split(".")[0] for each in typed} & {*added} & {*config}):
         if not _is_referred_to(key, node):
-            settings = [name for name, _ in flattened({k: v for k, v in config.items() if k not in added})]
+            settings = [name for name, _ in flattened({k: v for k, v in config.items() if k not in added}, unset=True)]
             by_end = {name.rpartition(".")[2]: name for name in sorted(settings, key=lambda name: -name.count("."))}
             close = get_close_matches(key, by_end, n=1, cutoff=0.8)
             likely = f"Did you mean {by_end[close[0]]}?" if close else f"A model's parameter is set as model.{key}."

@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Callable
-from functools import cache
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from foldbook.core.errors import UserError, describe
 from foldbook.core.settings import see_working_folder
@@ -18,17 +20,30 @@ def metric_bytes(metric: Metric, folder: Path) -> bytes:
 
 
 def stored_metric(file: Path, name: str, *, higher_is_better: bool) -> Metric:
-    @cache
-    def function() -> Callable[[Scored], float]:
+    return Metric.of_rows(_StoredFunction(file, name), name, higher_is_better=higher_is_better)
+
+
+@dataclass
+class _StoredFunction:
+    file: Path
+    name: str
+
+    @cached_property
+    def _loaded(self) -> Callable[[Scored], float]:
         see_working_folder()
         try:
-            with file.open("rb") as opened:
-                loaded: Callable[[Scored], float] = Unpickler(opened, file.parent).load()
+            with self.file.open("rb") as opened:
+                loaded: Callable[[Scored], float] = Unpickler(opened, self.file.parent).load()
         except Exception as error:
             raise UserError(
-                f"The function of the metric {name} cannot be loaded from {file} ({describe(error)}). "
+                f"The function of the metric {self.name} cannot be loaded from {self.file} ({describe(error)}). "
                 "Make its module importable, or choose another metric."
             ) from error
         return loaded
 
-    return Metric.of_rows(lambda rows: function()(rows), name, higher_is_better=higher_is_better)
+    def __call__(self, rows: Scored) -> float:
+        return self._loaded(rows)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A blend saves the function itself, and no path into another run."""
+        return partial, (self._loaded,)
