@@ -11,6 +11,7 @@ from foldbook.data.studies.catalogue import study_path
 HERE = Path(__file__).parent
 PRESET = "experiment=sentiment"
 COUNTS = ("features=word_counts", "model=linear_plain")
+MINILM = "features.encoders.embeddings.model=sentence-transformers/all-MiniLM-L6-v2"
 METRICS = ["accuracy", "auc"]
 
 
@@ -34,10 +35,17 @@ def main() -> None:
         "TF-IDF of words and characters": evaluate(PRESET, "features=tfidf"),
         "Word counts": evaluate(PRESET, *COUNTS),
         "LightGBM on the dense summary": evaluate(PRESET, "model=lightgbm"),
+        "features=embeddings": evaluate(PRESET, "features=embeddings"),
+        "features=embeddings, with all-MiniLM-L6-v2": evaluate(PRESET, "features=embeddings", MINILM),
     }
     sites = data.frame["site"]
     by_site = {}
-    for trained_on, evaluation in (("the other two", evaluate(f"{PRESET}_sites")), ("all three", pooled.evaluation)):
+    designs = {
+        "the other two": evaluate(f"{PRESET}_sites"),
+        "all three": pooled.evaluation,
+        "the other two, with embeddings": evaluate(f"{PRESET}_sites", "features=embeddings"),
+    }
+    for trained_on, evaluation in designs.items():
         for site in sites.unique():
             by_site[f"{site}, trained on {trained_on}"] = evaluation.where(sites[evaluation.table["row"]] == site)
     sections = {

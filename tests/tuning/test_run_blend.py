@@ -1,5 +1,7 @@
 """`foldbook blend`."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import foldbook
 from foldbook.cli.dispatch import run_command
 from foldbook.core.errors import UserError
+from foldbook.learners.cross_validation import cross_validate
 
 
 def simulated(task="regression", seed=0, rows=90):
@@ -59,13 +62,9 @@ def test_it_is_a_weighted_mean_in_each_fold_and_for_new_rows(task, roles, column
     assert blend.predictor.predict(fresh)[column].to_numpy() == pytest.approx(wanted)
 
 
-def test_a_folds_own_truth_does_not_move_its_weights():
+def test_a_folds_own_truth_does_not_move_its_weights(pair):
     """The runs keep their predictions, so only the blend could learn of the change."""
-    from dataclasses import replace
-
-    from foldbook.learners.cross_validation import cross_validate
-
-    plan = foldbook.blend(halves(simulated(), "cv.folds=3"), track=False).trained.plan
+    plan = foldbook.blend(pair, track=False).trained.plan
     frame = plan.data.frame.copy()
     frame.loc[plan.folds.folds[0].test, "y"] = 3 * frame["a"]
     before, after = (
@@ -75,13 +74,23 @@ def test_a_folds_own_truth_does_not_move_its_weights():
     assert set(before["fold"][moved]) == {1, 2}
 
 
-@pytest.mark.parametrize("cv", ["holdout", "forward"])
-def test_with_no_earlier_predictions_the_weights_are_equal(cv):
-    frame = simulated().assign(day=pd.date_range("2020-01-01", periods=90)) if cv == "forward" else simulated()
-    runs = halves(frame, f"cv={cv}", **({"time": "day"} if cv == "forward" else {}))
+def test_in_time_order_only_the_first_fold_has_equal_weights():
+    runs = halves(simulated().assign(day=pd.date_range("2020-01-01", periods=90)), "cv=forward", time="day")
     table = foldbook.blend(runs, track=False).predictions
     equal = np.isclose(table["prediction"], sum(run.predictions["prediction"] for run in runs) / 2)
     assert (equal == (table["fold"] == 0)).all()
+
+
+def test_a_holdout_learns_its_weights_but_no_row_from_its_own_truth():
+    runs = foldbook.grid("cv=holdout", model=["ols", "dummy"], data=simulated(rows=200), target="y", track=False)
+    blend = foldbook.blend(runs, track=False)
+    assert blend.evaluation.value("rmse") < 1.3 * runs[0].evaluation.value("rmse")
+    plan, before = blend.trained.plan, blend.predictions["prediction"].to_numpy()
+    frame = plan.data.frame.copy()
+    frame.loc[blend.predictions["row"][0], "y"] = -9 * before[0]
+    after = cross_validate(plan.learner, replace(plan.data, frame=frame), plan.folds).table["prediction"].to_numpy()
+    assert after[0] == before[0]
+    assert (after != before).mean() > 0.5
 
 
 def test_a_threshold_is_chosen_again_for_the_mean():

@@ -1,8 +1,7 @@
-"""Results that depend on one string alone, computed once and kept on disk."""
+"""Results that are slow to compute, kept on disk under a hash of what they depend on."""
 
-import hashlib
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,19 +21,6 @@ class DiskCache:
     @property
     def file(self) -> Path:
         return cache_folder() / self.file_name
-
-    def results(
-        self, texts: Sequence[str], compute: Callable[[list[str]], Iterable[bytes]], *, name: str
-    ) -> list[bytes]:
-        """`compute` gets the distinct texts that have no result yet. `name` identifies it and its settings."""
-        prefix = _digest(name, b"")
-        keys = {text: _digest(text, prefix) for text in texts}
-        stored = self.read(list(keys.values()))
-        if missing := [text for text, key in keys.items() if key not in stored]:
-            fresh = dict(zip((keys[text] for text in missing), compute(missing), strict=True))
-            self.write(fresh)
-            stored |= fresh
-        return [stored[keys[text]] for text in texts]
 
     def _connect(self) -> sqlite3.Connection:
         self.file.parent.mkdir(parents=True, exist_ok=True)
@@ -58,7 +44,3 @@ class DiskCache:
             database.executemany("INSERT OR IGNORE INTO results VALUES (?, ?)", values.items())
             oldest = "DELETE FROM results WHERE rowid <= (SELECT max(rowid) FROM results) - ?"
             database.execute(oldest, [self.most_records])
-
-
-def _digest(text: str, prefix: bytes) -> bytes:
-    return hashlib.blake2b(prefix + text.encode(), digest_size=16).digest()

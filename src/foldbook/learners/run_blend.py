@@ -1,13 +1,13 @@
 """`foldbook blend`: a weighted mean of finished runs. Nothing is fitted but the weights."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NoReturn, Self
 
 import numpy as np
 import pandas as pd
 
-from foldbook.core.arrays import Floats, Ints
+from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
 from foldbook.core.predictions import Predictions
@@ -21,7 +21,10 @@ from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.predictors.combined import combined
 from foldbook.predictors.postprocess import Postprocess
 from foldbook.predictors.predictor import Predictor
-from foldbook.splits import Fold, Folds
+from foldbook.splits import Folds
+from foldbook.splits.shuffled import deal
+
+_PARTS_OF_A_HOLDOUT = 5
 
 
 def blend_of_runs(runs: Sequence[str] = ()) -> NoReturn:
@@ -55,27 +58,24 @@ class RunBlend:
         raise UserError("A blend of runs cannot be fitted to other rows. Use one of its runs, or model=auto.")
 
     def select(self, data: Dataset, folds: Folds, options: Options, *, final: bool) -> Selection:
-        """A fold's weights are learned from the out-of-fold predictions for its training rows."""
         by_fold = np.stack([_outputs(each, data, folds) for each in self.evaluations])
         rows = np.concatenate([fold.test for fold in folds])
-        repeats = np.concatenate([np.full(len(fold.test), fold.repeat) for fold in folds])
         weights, after = self._learn(data, rows, by_fold)
         shares = dict(zip(self.predictors, weights.tolist(), strict=True))
         schema, models = combined({name: each for name, each in self.predictors.items() if shares[name]}, data)
         whole = Predictor(schema, WeightedMean(data.task, models, weights[weights > 0].tolist(), after))
-
-        def mean_for(fold: Fold) -> WeightedMean:
-            known = (repeats == fold.repeat) & np.isin(rows, fold.train)
+        mixed: dict[str, Floats] = {}
+        for scored, known in _parts(data, folds):
             own, own_after = self._learn(data, rows[known], by_fold[:, known])
-            return WeightedMean(data.task, (), own.tolist(), own_after)
-
-        joined, places = merged(folds.folds, forward=data.forward)
-        means = [mean_for(fold) for fold in joined]
-        held = np.split(by_fold, np.cumsum([len(fold.test) for fold in folds])[:-1], axis=1)
+            mean = WeightedMean(data.task, (), own.tolist(), own_after)
+            for name, values in vars(mean.mix([Predictions(each) for each in by_fold[:, scored]])).items():
+                if values is not None:
+                    mixed.setdefault(name, np.empty((len(rows), *values.shape[1:])))[scored] = values
+        ends = np.cumsum([len(fold.test) for fold in folds])
         # The folds' own models were not kept, so there is nothing to inspect.
         fits = [
-            FoldFit(whole, means[place].mix([Predictions(each) for each in outputs]))
-            for place, outputs in zip(places, held, strict=True)
+            FoldFit(whole, Predictions(**{name: values[own] for name, values in mixed.items()}))
+            for own in np.split(np.arange(len(rows)), ends[:-1])
         ]
         return Selection(fits, FoldFit(whole), Options(jobs=1), lambda outcome: replace(outcome, details=shares))
 
@@ -94,6 +94,25 @@ class RunBlend:
         if after.goal:
             after = after.chosen(data.y[rows], np.average(outputs, axis=0, weights=weights), sampling)
         return weights, after
+
+
+def _parts(data: Dataset, folds: Folds) -> Iterator[tuple[Mask, Mask]]:
+    """Among the held-out rows of one fold after another: some to score, and those that may choose their weights.
+
+    These are the fold's own training rows. A holdout has no predictions for them, so it is itself split.
+    """
+    joined, places = merged(folds.folds, forward=data.forward)
+    rows, sizes = np.concatenate([fold.test for fold in folds]), [len(fold.test) for fold in folds]
+    place_of, repeat_of = np.repeat(places, sizes), np.repeat([fold.repeat for fold in folds], sizes)
+    for place, fold in enumerate(joined):
+        scored, known = place_of == place, (repeat_of == fold.repeat) & np.isin(rows, fold.train)
+        if known.any() or data.forward:
+            yield scored, known
+            continue
+        held, part_of = data.take(rows[scored]), np.full(len(rows), -1)
+        part_of[scored] = deal(pd.factorize(held.units)[0], held.strata, _PARTS_OF_A_HOLDOUT, np.random.default_rng(0))
+        for part in np.unique(part_of[scored]):
+            yield part_of == part, scored & (part_of != part)
 
 
 def _outputs(evaluation: Evaluation, data: Dataset, folds: Folds) -> Floats:

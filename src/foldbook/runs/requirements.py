@@ -11,6 +11,7 @@ from typing import Any
 import cloudpickle
 
 from foldbook.core.extras import modules_of
+from foldbook.core.task import Task
 from foldbook.features.series.calendar import Holidays
 from foldbook.predictors.predictor import Predictor
 
@@ -57,6 +58,9 @@ class _Survey(cloudpickle.Pickler):  # type: ignore[misc]
         self.packages.add(package := _package_of(value))
         if package == "foldbook" and not isinstance(value, type):
             self.packages.update(getattr(value, "imports", ()))
+        if isinstance(value, Task):
+            # As in a saved model, without the user's metric.
+            return value.__reduce__()[:2]
         if isinstance(value, Holidays) and value.country:
             self.packages.add("holidays")
         return (int, ()) if package in _CLOSED and not callable(value) else super().reducer_override(value)

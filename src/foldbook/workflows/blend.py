@@ -148,11 +148,11 @@ def _report(outcome: Outcome, named: Mapping[str, Run], plan: Plan) -> LearnerRe
     table = pd.DataFrame(rows, columns=["member", "weight", plan.metric, "run_id"])
     used = {label: weight for label, weight in sorted(shares.items(), key=lambda each: -each[1]) if weight}
     listed = ", ".join(f"{label} {weight:.0%}" for label, weight in used.items())
-    if len(plan.folds) == 1:
-        how = "The held-out rows were scored with equal weights, and then chose the weights of the final model."
-    else:
-        how = "Each fold was scored with weights learned from the out-of-fold predictions for its training rows"
-        how += ", or with equal weights if there were none." if plan.data.forward else "."
+    how = (
+        "Each fold was scored with weights learned from the predictions for earlier folds, or else with equal weights."
+        if plan.data.forward
+        else "Each held-out row was scored with weights that were learned from other held-out rows."
+    )
     methods = f"The model is a weighted mean ({listed}) from {len(named)} runs on the same folds. {how}"
     return LearnerReport(
         outcome,

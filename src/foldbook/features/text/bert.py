@@ -14,8 +14,9 @@ from tokenizers import Tokenizer, Truncation
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.errors import UserError
 
-# Small enough for a layer's values to stay in the processor's cache.
 _TOKENS_IN_A_BATCH = 512
+# So many stay in the processor's cache from one operation to the next.
+_VALUES_IN_THE_CACHE = 50_000
 _LAYERS = {"Transformer", "Pooling", "Normalize"}
 
 
@@ -102,17 +103,18 @@ def gelu(x: Floats) -> Floats:
 
     The polynomial is a fit to artanh(erf(x / √2)).
     """
-    # Past this, the tanh is 1, and the polynomial would turn back.
-    squares = np.minimum(np.square(x), 49)
-    gate = squares * -0.0003515168
-    gate += 0.03700565
-    gate *= squares
-    gate += 0.7975079
-    gate *= x
-    np.tanh(gate, out=gate)
-    gate += 1
-    x *= 0.5
-    x *= gate
+    for part in np.array_split(x, 1 + x.size // _VALUES_IN_THE_CACHE):
+        # Past this, the tanh is 1, and the polynomial would turn back.
+        squares = np.minimum(np.square(part), 49)
+        gate = squares * -0.0003515168
+        gate += 0.03700565
+        gate *= squares
+        gate += 0.7975079
+        gate *= part
+        np.tanh(gate, out=gate)
+        gate += 1
+        part *= 0.5
+        part *= gate
     return x
 
 
