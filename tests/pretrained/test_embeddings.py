@@ -137,6 +137,7 @@ def test_the_hub_is_asked_once_and_the_commit_is_kept(sentence_model, tmp_path, 
     store, asked, newest = tmp_path / "hub" / "models--lab--tiny", [], ["a" * 40]
 
     def download(name, file, *, revision):
+        assert huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY
         asked.append(revision)
         commit = revision or newest[0]
         source = sentence_model(tmp_path / commit, seed=ord(commit[0]))

@@ -1,7 +1,6 @@
 """Pretrained weights, held by reference: a name on the Hugging Face hub or a local folder, and a revision."""
 
 import hashlib
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,9 +55,10 @@ class Pretrained:
 
 
 def _snapshot(name: str, revision: str | None, files: Sequence[str]) -> Path:
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
+    # The environment variable would come too late if the library is already loaded.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     try:
         for file in files:
             cached = try_to_load_from_cache(name, file, revision=revision)
