@@ -55,6 +55,15 @@ def test_a_late_column_is_found_without_its_name_and_costs_no_baseline_feature(t
     assert found(visits.sample(frac=1, random_state=0)) == ["x"]
 
 
+def test_waves_of_entry_and_protective_counts_stay():
+    rng = np.random.default_rng(0)
+    wave = rng.integers(3, size=900)
+    planned = pd.DataFrame({"who": range(900), "wave": wave, "last": 4 + 3 * wave + rng.integers(2, size=900)})
+    planned["walks"] = rng.poisson(0.15 * planned["last"])
+    visits = planned.merge(pd.DataFrame({"t": range(12)}), how="cross").query("t <= last").drop(columns="last")
+    assert found(visits.assign(y=rng.normal(size=len(visits)))) == []
+
+
 def test_with_dates_the_end_is_found_and_the_day_of_entry_stays(trial):
     length = trial.groupby("who")["end"].transform("first")
     # The longer the follow-up, the earlier the entry.

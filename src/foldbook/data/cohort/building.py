@@ -87,18 +87,12 @@ def build_cohort(
     own = joined[: len(visits)]
     outcomes = [*targets, *[str(event)] * timed]
     later = hindsight_columns(own.drop(columns=ids), reshape.keys(own), outcomes=outcomes, statuses=not timed)
-    placed = (name for setting in ("fold", "weight", "site") for name in as_names(roles.get(setting)))
-    later = {name: later[name] for name in pd.Index(later).difference([*kept, *dropped, *placed], sort=False)}
+    placed = {*kept, *dropped, *(name for each in ("fold", "weight", "site") for name in as_names(roles.get(each)))}
+    later = {name: why for name, why in later.items() if name not in placed}
     for setting in ("text", "categories"):
         roles[setting] = [name for name in as_names(roles.get(setting)) if name not in later]
     # New rows need not hold what is no feature.
-    reshape = replace(
-        reshape,
-        tables=tuple(
-            side if side.dated else replace(side, columns=tuple(name for name in side.columns if name not in later))
-            for side in sides
-        ),
-    )
+    reshape = replace(reshape, tables=tuple(side if side.dated else side.without(later) for side in sides))
     # Each file supplies its own outcomes, so the scored rows are the same with and without the extra ones.
     parts = [part for part in (joined[: len(visits)], joined[len(visits) :]) if len(part)]
     if timed:

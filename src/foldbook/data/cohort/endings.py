@@ -14,7 +14,7 @@ from scipy.special import fdtrc, ndtri
 from foldbook.core.arrays import Floats, Mask
 
 _LEAST_SUBJECTS, _MOST_LEVELS, _PERIODS = 8, 8, 8
-_FALSE_ALARMS = 0.0005
+_FALSE_ALARMS, _LIKELY = 0.0005, 2.6
 
 
 def ending_columns(
@@ -38,17 +38,17 @@ def ending_columns(
     length = elapsed.groupby(level=0).max()
     whole = [end for _, end in ends.items() if end.notna().mean() > 0.9]
     scores = [
-        *(_never_early(members, end) for end in [length, *whole]),
+        *(_never_early(members, end) * _at_any_time(members, names, end) for end in [length, *whole]),
         *(_other_gap(members, (end - length) / length.max()) for end in whole),
     ]
     clear = -ndtri(_FALSE_ALARMS / len(set(names)))
     found = np.max(scores, axis=0) > clear
     ranks = state.groupby(level=0).ffill().rank(pct=True).fillna(0.5)
-    foretelling = _foretells_the_last_visit(members, ranks)
-    found |= (foretelling > clear) & (_leaves_sooner(members, ranks, elapsed) > clear)
+    signs = np.array([_foretells_the_last_visit(members, ranks), _leaves_sooner(members, ranks, elapsed)])
+    found |= signs.min(axis=0) > clear
     # A follow-up time seldom comes without its status, which then stands next to it.
-    paired = np.where(np.isin(names, list(beside)), foretelling, 0)
-    if not found.any() and paired.max() > clear:
+    paired = np.where(np.isin(names, list(beside)), signs.max(axis=0), 0)
+    if not found.any() and paired.max() > _LIKELY:
         found[paired.argmax()] = True
     # The cause of death, or its date, marks the same subjects as the status does.
     for known in [*members.T[found], *ends.isna().to_numpy().T]:
@@ -78,6 +78,15 @@ def _never_early(members: Mask, end: pd.Series) -> Floats:
             z = (expected - seen) / np.sqrt(expected * (1 - usual) * (1 - early.mean()) + 1e-9)
             scores.append(np.where((odds < usual_odds / 12) & (seen < expected / 6), z, 0))
     return np.asarray(np.max(scores, axis=0))
+
+
+def _at_any_time(members: Mask, names: np.ndarray, end: pd.Series) -> Mask:
+    """Whether some group of the same column leaves over much of the study. A wave of entry has a short span."""
+    ends = end.fillna(end.median()).to_numpy()
+    spans = [np.ptp(np.quantile(ends[own], [0.1, 0.9])) for own in members.T]
+    # The subjects that have a date of death are no group of their own.
+    alone = ~pd.Series(names).duplicated(keep=False).to_numpy()
+    return np.asarray(np.isin(names, names[alone | (np.array(spans) > 0.3 * ends.max())]))
 
 
 def _other_gap(members: Mask, gap: pd.Series) -> Floats:

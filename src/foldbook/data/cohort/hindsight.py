@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from foldbook.core.arrays import Floats, Mask
+from foldbook.core.arrays import Floats
 from foldbook.data.cohort.endings import ending_columns
 from foldbook.data.cohort.timeline import clock
 from foldbook.data.roles.units import codes_of
 
-_LEAST_SUBJECTS, _MOST_SUBJECTS, _MOST_COLUMNS, _MOST_LEVELS = 12, 2000, 50, 8
+_LEAST_SUBJECTS, _MOST_SUBJECTS, _MOST_COLUMNS, _MOST_LEVELS = 12, 1000, 50, 8
 _NEARLY_ALL, _CLOSE, _LEAST_CROSSINGS = 0.95, 0.85, 0.15
 
 
@@ -87,8 +87,10 @@ def _measures(columns: pd.DataFrame, length: pd.Series) -> pd.Series:
     found = clear & (closeness > _CLOSE)
     for name in columns.columns[clear & ~found & (columns.min() >= 0)]:
         limits = _in_unit_of(columns[name], length).dropna()
+        own = length[limits.index]
         # How often a subject's visits would outlast another subject's value.
-        found[name] = np.searchsorted(np.sort(limits), length[limits.index]).mean() > _LEAST_CROSSINGS * len(limits)
+        by_chance = np.searchsorted(np.sort(limits), own).mean() / len(limits)
+        found[name] = by_chance > _LEAST_CROSSINGS and (own <= limits + 1e-9).mean() >= _NEARLY_ALL
     return found
 
 
@@ -107,8 +109,9 @@ def _ends(fixed: pd.DataFrame, varying: pd.DataFrame, time: pd.Series) -> pd.Dat
     fixed = fixed.loc[:, fixed.nunique() > 3]
     plain = _measures(fixed, length) | _measures(fixed, own.size())
     # If all are followed until one day, the age or date at entry tells the length too, and it is known at the start.
-    plain &= _closeness(fixed, own.min()).abs() < _closeness(fixed, length).combine(_closeness(fixed, own.size()), max)
-    ends = dict(fixed.loc[:, plain].items())
+    found = fixed.loc[:, plain]
+    closest = np.maximum(_closeness(found, length), _closeness(found, own.size()))
+    ends = dict(found.loc[:, _closeness(found, own.min()).abs() < closest].items())
     others = fixed.loc[:, ~plain].iloc[:, :_MOST_COLUMNS]
     starts = pd.concat([own.min(), others, varying.groupby(level=0).first()], axis=1, ignore_index=True)
     alone = _closeness(starts, length).abs()
@@ -135,37 +138,44 @@ def _summaries(fixed: pd.DataFrame, varying: pd.DataFrame) -> Iterator[int]:
     first, last = own.first(), own.last()
     kinds = [last, last - first, own.mean(), own.median(), own.max(), own.min(), own.sum()]
     later, at_start = np.hstack(kinds), np.tile(first, len(kinds))
-    for name, column in fixed.items():
-        rows = column.notna().to_numpy()
-        values = column.to_numpy()[rows, None]
-        if len(values) < _LEAST_SUBJECTS or not (spread := values.var()):
-            continue
-        error, start_error = (
-            np.nan_to_num(np.square(each[rows] - values), nan=0).mean(axis=0) for each in (later, at_start)
-        )
-        if ((error < 0.01 * spread) & (error < 0.01 * start_error)).any():
-            yield name
-        elif column.nunique() == 2:
-            high = values[:, 0] == values.max()
-            if any((_cuts(later[rows], each) & ~_cuts(at_start[rows], each)).any() for each in (high, ~high)):
-                yield name
+    values, count = fixed.to_numpy(), fixed.notna().to_numpy(dtype=float).T @ np.isfinite(at_start)
+    error, start_error = (_distances(values, each) / np.maximum(count, 1) for each in (later, at_start))
+    spread = fixed.var().to_numpy()[:, None]
+    equal = (
+        (count >= _LEAST_SUBJECTS) & (error < 0.01 * spread) & (start_error > np.maximum(100 * error, 0.01 * spread))
+    )
+    yield from fixed.columns[equal.any(axis=1)]
+    flags = fixed.loc[:, fixed.nunique() == 2]
+    alike = np.abs(_standardised(flags).T @ _standardised(pd.DataFrame(later))) > len(later) / 3
+    for flag, summary in zip(*np.nonzero(alike), strict=True):
+        column = flags.iloc[:, flag].reset_index(drop=True)
+        if _cuts(column, later[:, summary]) and not _cuts(column, at_start[:, summary]):
+            yield flags.columns[flag]
 
 
-def _cuts(values: Floats, high: Mask) -> Mask:
-    """Whether a threshold on each column gives the `high` rows, and passes through the thick of its values.
+def _distances(left: Floats, right: Floats) -> Floats:
+    """The sum of squared differences of each pair of columns, over the rows where both are known."""
+    one, other = np.nan_to_num(left), np.nan_to_num(right)
+    return np.asarray(
+        np.square(one).T @ np.isfinite(right) + np.isfinite(left).T @ np.square(other) - 2 * one.T @ other
+    )
+
+
+def _standardised(columns: pd.DataFrame) -> Floats:
+    ranks = columns.rank()
+    return np.asarray(((ranks - ranks.mean()) / ranks.std()).fillna(0).to_numpy(dtype=float))
+
+
+def _cuts(flag: pd.Series, values: Floats) -> bool:
+    """Whether a threshold on the values gives the flag, and passes through the thick of them.
 
     A treatment that parts two groups completely leaves few subjects near the line between them.
     """
-    found = np.zeros(values.shape[1], dtype=bool)
-    if min(high.sum(), (~high).sum()) >= _LEAST_SUBJECTS:
-        for place in np.flatnonzero(np.fmax.reduce(values[~high]) < np.fmin.reduce(values[high])):
-            below, above = (
-                np.nanquantile(values[~high, place], [0.9, 0.5]),
-                np.nanquantile(values[high, place], [0.1, 0.5]),
-            )
-            near, far = above - below
-            found[place] = near < 0.35 * far
-    return found
+    groups = sorted((own.dropna() for _, own in pd.Series(values).groupby(flag)), key=pd.Series.mean)
+    below, above = groups
+    if min(map(len, groups)) < _LEAST_SUBJECTS or below.max() >= above.min():
+        return False
+    return bool(above.quantile(0.1) - below.quantile(0.9) < 0.35 * (above.median() - below.median()))
 
 
 def _last_visit_marks(table: pd.DataFrame, time: pd.Series) -> Iterator[str]:

@@ -76,7 +76,10 @@ class SideTable:
     def with_columns_of(self, table: pd.DataFrame, *, without: Collection[str]) -> Self:
         if self.names is not None:
             require_columns([self.names], table.columns, setting=f"{self.setting}.names")
-        return replace(self, columns=tuple(name for name in contents(table, self.names) if name not in without))
+        return replace(self, columns=tuple(contents(table, self.names))).without(without)
+
+    def without(self, names: Collection[str]) -> Self:
+        return replace(self, columns=tuple(name for name in self.columns if name not in names))
 
     def wide(self, table: pd.DataFrame, *, time: str, dates: bool) -> pd.DataFrame:
         """One row for each key, which is the index. Repeated measurements in a long table are averaged."""

@@ -10,6 +10,7 @@ import pandas as pd
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import Dataset
+from foldbook.features.visits.history import last_of
 from foldbook.features.visits.past_forecast import OF_THE_MIDDLE, Aim, Past, PastForecast, on_scale
 
 _AIMS: dict[str | None, Aim] = {"mae": "median", "smape": "relative", "smape_plus1": "relative", "rmsle": "log"}
@@ -41,7 +42,7 @@ class ChangeFromPast:
 
     def suited(self, data: Dataset, model: str, metric: str | None) -> Self | None:
         """Aimed at the metric. None where the model is to learn the target itself, with its past as features."""
-        has_past = data.task.predicts_quantity and f"{data.task.targets[0]} last" in data.frame
+        has_past = data.task.predicts_quantity and last_of(data.task.targets[0]) in data.frame
         if not has_past or metric == "poisson_deviance" or model.rpartition(".")[2] in _PLAIN_MODELS:
             return None
         self.aim = _AIMS.get(metric, "mean")
@@ -96,7 +97,7 @@ class ChangeFromPast:
             values = np.unique(truth[~np.isnan(truth)])
             if self.aim in OF_THE_MIDDLE and 1 < len(values) <= min(_MOST_STEPS, len(truth) / 5):
                 done.steps[target] = values
-            has_past = held.frame[f"{target} last"].notna().to_numpy()
+            has_past = held.frame[last_of(target)].notna().to_numpy()
             for kind in (True, False):
                 rows = np.flatnonzero((has_past == kind) & ~np.isnan(truth))
                 rows = rows[:: 1 + len(rows) // _MOST_ROWS]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset
+from foldbook.features.visits.history import last_of
 
 Aim: TypeAlias = Literal["mean", "median", "relative", "log"]
 """What is best under a metric: the mean, the median, the least relative error, or the mean of log(1 + x)."""
@@ -33,7 +34,7 @@ class Past:
         def numbers(*names: str) -> Floats:
             return np.asarray(frame[list(names)].to_numpy(dtype=float, na_value=np.nan))
 
-        last, lead = numbers(f"{target} last", f"{target} time since last").T
+        last, lead = numbers(last_of(target), f"{target} time since last").T
         means = numbers(*sorted(name for name in frame if str(name).startswith(f"{target} mean (half-life ")))
         trend = numbers(*frame.columns.intersection([f"{target} trend"]))
         level = on_scale(last, aim)
