@@ -53,7 +53,8 @@ class TrainingSet:
         count = 5 if independent < 1000 else 3 if independent < 3000 else 1
         splits = ([] if self.is_constant else self.splits(count)) or [(every, every)]
         if halves and len(splits) > 2 and not self.data.forward:
-            splits = complementary(np.isin(every, np.concatenate([test for _, test in self.splits(PARTS)[::2]])) * 1)
+            half = np.isin(every, np.concatenate([test for _, test in self.splits(PARTS)[::2]]))
+            splits = list(complementary(half * 1))
         guesses = [guess(self.take(train), train, rows_of(self.matrix.values, test)) for train, test in splits]
         return np.concatenate([test for _, test in splits]), np.vstack(guesses)
 

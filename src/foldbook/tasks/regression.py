@@ -81,7 +81,7 @@ class Regression(Task):
         return Predictions(np.hstack(values), std=np.column_stack(stds))
 
     def floored(self, y: Floats) -> Self:
-        return replace(self, from_zero=tuple(compress(self.targets, ~(y < 0).any(axis=0))))
+        return replace(self, from_zero=tuple(compress(self.targets, ~np.logical_or.reduce(y < 0))))
 
     @property
     def never_negative(self) -> tuple[str, ...]:

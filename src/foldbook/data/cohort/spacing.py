@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,7 @@ def read_horizons(horizons: object, tolerance: object) -> dict[float, float | No
 
 
 def _numbers(given: object, setting: str) -> list[float]:
-    values = list(given) if isinstance(given, Sequence) else [given]
+    values: list[Any] = list(given) if isinstance(given, Sequence) else [given]
     if not values or not all(isinstance(value, int | float) and 0 <= value < np.inf for value in values):
         raise UserError(f"dataset.{setting} takes numbers from 0 up, in the unit of dataset.time (days for dates).")
     return values
