@@ -3,7 +3,8 @@ _target_: foldbook.data.series.loading.load_series
 auto_features: series
 path: null  # or {name: path, ...}, merged to one row for each date
 target: null  # one column, or a list
-time: null  # a column of dates or Unix times, or [year, month, day]; null finds it
+time: null  # a column of dates or Unix times, [date, hour] or [year, month, day]; null finds it
+series: auto  # the columns that tell several series apart, such as [shop, product]; auto finds them if they are plain
 unit: null  # of Unix time: s, ms, us or ns; null tells it from the numbers' size
 timezone: null  # such as Asia/Tokyo, to turn times in UTC into local ones
 keep: []  # other columns that are known ahead, such as a planned price; the rest are not features

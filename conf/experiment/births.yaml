@@ -2,7 +2,7 @@
 # Forecast each of 2010 to 2014 from the 31 December before it.
 defaults:
   - override /dataset: births
-  - override /features: series
+  - override /features: trend
   - override /model: lightgbm_births
   - override /cv: forward
   - override /baseline: seasonal_naive

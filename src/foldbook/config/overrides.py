@@ -28,7 +28,7 @@ _TEMPLATE_KEY = re.compile(r"output_dir|name|hydra\.(run\.dir|sweep\.(sub)?dir)"
 _REFERENCE = re.compile(r"(?<!\\)(\$\{(?:now:[^${}]*|(?:hydra:)?[\w./]+)\})")
 _FUNCTION = re.compile(r"(choice|range|interval|tag|glob|sort|shuffle|int|float)\(")
 _MAY_BE_TEXT = re.compile(r"(dataset|tracking|hydra)[./].*|(.*\.)?(columns?|path|storage|scheduler)")
-_TAKES_A_LIST = re.compile(r".*\.(target|time|text|categories|drop|keep|missing|missing_in|columns|by)")
+_TAKES_A_LIST = re.compile(r".*\.(target|time|series|text|categories|drop|keep|missing|missing_in|columns|by)")
 
 
 def escaped(text: str) -> str:

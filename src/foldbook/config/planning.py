@@ -15,6 +15,7 @@ from foldbook.config.building import (
 )
 from foldbook.config.composing import Config, compose
 from foldbook.config.data_paths import with_absolute_paths
+from foldbook.config.default_features import with_features_for
 from foldbook.config.learners import build_learner
 from foldbook.config.settings import RunSettings
 from foldbook.config.unused import require_used_on
@@ -119,7 +120,7 @@ def plan_of(settings: RunSettings, *, loaded: Loaded | None = None) -> Plan:
 
 def _plan(settings: RunSettings, loaded: Loaded, started: float) -> Plan:
     data = loaded.table(settings.config) if settings.data is None else settings.data
-    settings = settings.with_model_for(data)
+    settings = with_features_for(data, settings).with_model_for(data)
     require_used_on(data, settings.config)
     metric = settings.metric or data.task.default_metric
     data, folds = split(_with_metric(data, metric), settings.cv, seed=settings.seed)

@@ -30,6 +30,8 @@ class Roles:
     """The column that tells a panel's series apart. It may also be a feature."""
     weight: str | None = None
     site: str | None = None
+    keys: tuple[str, ...] = ()
+    """All the columns that tell the series apart, such as a shop and a product. `series` names a single one."""
 
     def of_kind(self, kind: ColumnKind) -> list[str]:
         return [name for name, its_kind in self.features.items() if its_kind == kind]

@@ -39,6 +39,14 @@ NumberEncoder: foldbook.features.plain.NumberEncoder
 Calendar: foldbook.features.series.calendar.Calendar
 Holidays: foldbook.features.series.calendar.Holidays
 Lags: foldbook.features.series.lags.Lags
+Forecast: foldbook.features.series.forecast.Forecast
+Grid: foldbook.data.series.grid.Grid
+Outlook: foldbook.features.series.outlook.Outlook
+OutlookFit: foldbook.features.series.outlook._Fit
+Bending: foldbook.features.series.bending.Bending
+Panel: foldbook.features.series.panel.Panel
+Season: foldbook.features.series.seasons.Season
+Paths: foldbook.features.series.smoothing.Paths
 DampedTrend: foldbook.features.series.trend.DampedTrend
 _Trend: foldbook.features.series.trend._Trend
 SparseTerms: foldbook.features.text.column.SparseTerms

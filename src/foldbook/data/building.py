@@ -113,7 +113,7 @@ def build_dataset(
     roles, notes = assigned.roles, assigned.notes
     if assigned.dating and reshape is None:
         reshape = assigned.dating
-        if (months := frame[assigned.dating.month]).dtype == "str":
+        if assigned.dating.month and (months := frame[assigned.dating.month]).dtype == "str":
             frame = assigned.dating.with_months_as(frame, months.value_counts().index)
         source, frame = reshape(frame, {})
     frame = frame.copy(deep=False)

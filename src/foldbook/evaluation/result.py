@@ -12,6 +12,7 @@ from foldbook.core.findings import Finding
 from foldbook.core.formats import FORMAT_VERSION
 from foldbook.core.weights import hash_weights
 from foldbook.data.building import as_names
+from foldbook.data.series.steps import distance_bands
 from foldbook.evaluation.baselines import Baseline, baseline_metric, best_by_metric, levelled, strongest_baseline
 from foldbook.evaluation.coefficients import coefficients, learning_curves
 from foldbook.evaluation.comparison import Difference, paired_difference
@@ -121,9 +122,17 @@ class Result:
         return {target: parts[target].scores() for target in self.data.task.targets if target in parts}
 
     @cached_property
-    def per_horizon(self) -> dict[float, dict[str, Score]]:
-        parts = self.evaluation.by("horizon") if "horizon" in self.evaluation.table else {}
-        return {horizon: part.scores() for horizon, part in parts.items()}
+    def horizons(self) -> dict[str, Evaluation]:
+        """The rows of each horizon. For a series, that is a band of steps ahead, such as "4-6"."""
+        table = self.evaluation.table
+        if "ahead" in table:
+            return replace(self.evaluation, table=table.assign(band=distance_bands(table["ahead"]))).by("band")
+        parts = self.evaluation.by("horizon") if "horizon" in table else {}
+        return {f"{horizon:g}": part for horizon, part in parts.items()}
+
+    @cached_property
+    def per_horizon(self) -> dict[str, dict[str, Score]]:
+        return {horizon: part.scores() for horizon, part in self.horizons.items()}
 
     @cached_property
     def per_fold(self) -> dict[str, list[float | None]]:
@@ -214,7 +223,7 @@ class Result:
             "baseline_name": self.baseline.name,
             "baseline_description": self.baseline.description,
             "per_target": {target: plain_scores(scores) for target, scores in self.per_target.items()},
-            "per_horizon": {f"{horizon:g}": plain_scores(scores) for horizon, scores in self.per_horizon.items()},
+            "per_horizon": {horizon: plain_scores(scores) for horizon, scores in self.per_horizon.items()},
             "per_fold": self.per_fold,
             "per_subgroup": {
                 column: {

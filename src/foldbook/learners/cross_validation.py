@@ -11,7 +11,7 @@ from foldbook.core.arrays import Ints
 from foldbook.core.dataset import Dataset
 from foldbook.core.memory import release_memory
 from foldbook.core.predictions import Predictions
-from foldbook.data.series.steps import mean_steps
+from foldbook.data.series.steps import mean_steps, steps_ahead
 from foldbook.features.log_scale import LogScale
 from foldbook.learners.interface import FoldFit, Inspect, Learner, Options, Outcome, Progress, Selection, Selector
 from foldbook.learners.pool import open_pool
@@ -55,6 +55,9 @@ def fold_table(
         table["time"] = held.frame[held.roles.time].repeat(held.task.lines_per_row).array
     if whole is not None and whole.forward and whole.task.predicts_quantity:
         table["step"] = mean_steps(whole, fold.train, fold.test).ravel()
+        if not whole.roles.horizon:
+            ahead = steps_ahead(whole.frame[whole.roles.time], fold.train, fold.test)
+            table["ahead"] = ahead.repeat(held.task.lines_per_row)
     return table[table["truth"].notna()]
 
 

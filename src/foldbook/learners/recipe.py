@@ -16,6 +16,7 @@ from foldbook.core.weights import weights_at
 from foldbook.features.encoding import Encoding
 from foldbook.features.log_scale import LogScale
 from foldbook.features.protocols import TargetScale
+from foldbook.features.series.forecast import Forecast
 from foldbook.features.spec import Features
 from foldbook.features.visits.change import ChangeFromPast
 from foldbook.models.spec import Model
@@ -93,10 +94,11 @@ class Recipe:
 
     def encode(self, data: Dataset) -> Encoded:
         data = self.prepare(data)
-        encoding, matrix = self.features.fit(data, self.model.capabilities.inputs, seed=self.seed)
         scale = copy.deepcopy(self.features.target)
         if isinstance(scale, ChangeFromPast):
             scale = scale.suited(data, self.model.target, self.metric_for(data) if self.postprocess.minimise else None)
+        shown = scale.for_the_model(data) if isinstance(scale, Forecast) else data
+        encoding, matrix = self.features.fit(shown, self.model.capabilities.inputs, seed=self.seed)
         if scale is None and self.metric == "rmsle" and self.postprocess.minimise:
             scale = LogScale(shift=1)
         return Encoded(data, encoding, matrix, scale, data.y if scale is None else scale.fit_transform(data))
@@ -117,7 +119,13 @@ class Recipe:
             raise UserError(
                 f"The model could not be fitted; check its settings. {type(error).__name__}: {error}{hint}"
             ) from error
-        schema = Schema.of(data, self.features.derivations, encoded.encoding.columns)
+        used = encoded.encoding.columns
+        if isinstance(scale, Forecast):
+            effects = data.task.predict(heads, encoded.matrix.values).values
+            median = self.postprocess.minimise and metric in NOT_OF_THE_MEAN
+            scale = scale.after(data.frame, data.y, effects, median=median)
+            used = [*used, *scale.reads]
+        schema = Schema.of(data, self.features.derivations, used)
         return Predictor(schema, Steps(data.task, encoded.encoding, heads, scale, self.postprocess))
 
     def _for_heads(self, encoded: Encoded) -> Postprocess:

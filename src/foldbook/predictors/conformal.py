@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -19,6 +19,8 @@ _LEAST_ROWS_FOR_A_HORIZON = 100
 _LEAST_ROWS_FOR_A_FLOOR = 100
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
 _SLIGHT_WIDENING = 1.02
+# In a forecaster's standard errors. It is above the normal 1.96 because real series have breaks.
+_USUAL_MARGIN, _MOST_MARGIN, _ROWS_TO_OUTWEIGH = 2.2, 10, 200
 # Sets the user's columns apart from those of the table of predictions.
 _INPUT = "input:"
 
@@ -53,17 +55,23 @@ class Margins:
             wider = max(_widening(errors[first], rows[name][first]) for name in ["cluster", "fold"][: 1 + forward])
             widest = max(widest, wider)
             by_target[target] = wider * _margin(errors.abs(), repeats, rows.get("weight"))
+            if forward and "std" in table:
+                by_target[target] = _steadied(by_target[target], len(rows))
             by_horizon[target] = {
                 horizon: wider * _margin(each, repeats, rows.get("weight"))
                 for horizon, each in (errors.abs().groupby(rows["horizon"]) if "horizon" in rows else ())
                 if len(each) >= repeats * _LEAST_ROWS_FOR_A_HORIZON
             }
-            if len(rows) >= repeats * _LEAST_ROWS_FOR_A_FLOOR and rows["truth"].min() >= 0:
+            if (forward or len(rows) >= repeats * _LEAST_ROWS_FOR_A_FLOOR) and rows["truth"].min() >= 0:
                 never_negative.append(target)
-        if "std" in table and widest < _SLIGHT_WIDENING and not any(curves.values()):
+        if "std" in table and not forward and widest < _SLIGHT_WIDENING and not any(curves.values()):
             return None
         last_time = float(_days(table["time"]).max()) if forward else math.nan
         return cls(by_target, by_horizon, tuple(never_negative), curves, last_time)
+
+    def after(self, times: pd.Series) -> Self:
+        """For forecasts that go on from these times."""
+        return replace(self, last_time=float(np.fmax(self.last_time, _days(times).max())))
 
     def around(self, table: pd.DataFrame, frame: pd.DataFrame, time: str | None) -> tuple[pd.Series, pd.Series]:
         """The low and the high end for each row of `table`, which holds the predictions for `frame`."""
@@ -80,6 +88,12 @@ class Margins:
         centre, margins = table["prediction"], margins * _own_scale(table)
         floors = centre.clip(upper=0).where(table["target"].isin(self.never_negative), -np.inf)
         return np.maximum(centre - margins, floors), centre + margins
+
+
+def _steadied(margin: float, rows: int) -> float:
+    """A fold's forecast errors move together, so a few folds say little against the forecaster's own error bars."""
+    trust = rows / (rows + _ROWS_TO_OUTWEIGH)
+    return float(min(margin, _MOST_MARGIN) ** trust * _USUAL_MARGIN ** (1 - trust))
 
 
 def _own_scale(table: pd.DataFrame) -> pd.Series | float:

@@ -32,6 +32,9 @@ class LogMargins:
         margins = Margins.of(table.assign(truth=truth, prediction=prediction + table["target"].map(offsets)), inputs)
         return None if margins is None else cls(replace(margins, never_negative=()), shifts, offsets)
 
+    def after(self, times: pd.Series) -> Self:
+        return replace(self, margins=self.margins.after(times))
+
     def around(self, table: pd.DataFrame, frame: pd.DataFrame, time: str | None) -> tuple[pd.Series, pd.Series]:
         middle = _logs(table, "prediction", self.shifts) + table["target"].map(self.offsets).astype(float)
         ends = self.margins.around(table.assign(prediction=middle), frame, time)

@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,11 @@ from foldbook.core.task import Task
 from foldbook.features.encoding import Encoding
 from foldbook.features.log_scale import LogScale
 from foldbook.features.protocols import TargetScale
+from foldbook.features.series.forecast import Forecast
 from foldbook.predictors.conformal import Margins
 from foldbook.predictors.estimators import TargetEstimator
 from foldbook.predictors.log_margins import LogMargins
+from foldbook.predictors.newer_values import HISTORY, continued, newer_rows, require_earlier
 from foldbook.predictors.postprocess import Postprocess
 from foldbook.predictors.schema import Schema
 from foldbook.predictors.tables import long_table
@@ -52,7 +54,9 @@ class Steps:
         if not self.task.predicts_quantity:
             return self.postprocess.called(raw)
         values, std = raw.values, raw.std
-        if self.scale is not None:
+        if isinstance(self.scale, Forecast):
+            values, std = self.scale.with_spread(frame, values)
+        elif self.scale is not None:
             # Symmetric error bars do not suit a skewed quantity, which gets `LogMargins`.
             std = None if isinstance(self.scale, LogScale) else std
             if std is not None:
@@ -96,7 +100,8 @@ class Predictor:
     def predict(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame] | None = None) -> pd.DataFrame:
         """One row for each of `rows` (and each target and horizon, if several), in order and with their index.
 
-        Columns match by name. `tables` are the side tables of a data set that joins several. Values far outside the
+        Columns match by name. `tables` are the side tables of a data set that joins several, or a
+        forecaster's newer values as `history`. Values far outside the
         training range, and unseen labels, give an `UnfamiliarRowsWarning`.
         """
         return self.predict_checked(rows, tables or {})[0]
@@ -105,13 +110,30 @@ class Predictor:
         self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]
     ) -> tuple[pd.DataFrame, list[str | None]]:
         """What `predict` gives, and beside each prediction the warning that concerns it, or None."""
-        frame = self.schema.modelling_rows(rows, tables)
+        predictor, frame = self.reading(rows, tables)
         unfamiliar = Unfamiliar(self.schema)
         marked = unfamiliar.add(frame).repeat(self.task.lines_per_row)
         if message := " ".join(unfamiliar.warnings()):
             warnings.warn(message, UnfamiliarRowsWarning, stacklevel=3)
-        table = self.tabulate(frame)
+        table = predictor.tabulate(frame)
         return table.set_axis(rows.index.take(table["row"])), [message if each else None for each in marked]
+
+    def updated(self, history: pd.DataFrame) -> Self:
+        """A forecaster that goes on from these newer values of its series. The model itself is not trained again."""
+        return self._after(newer_rows(self.schema, history))
+
+    def _after(self, newer: pd.DataFrame) -> Self:
+        fitted = continued(self.fitted, newer)
+        return replace(self, fitted=fitted, margins=self.margins and self.margins.after(newer[self.schema.roles.time]))
+
+    def reading(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> tuple[Self, pd.DataFrame]:
+        """The predictor, with any newer values in the table `history`, and the modelling rows."""
+        if HISTORY not in tables or self.schema.roles.horizon:
+            return self, self.schema.modelling_rows(rows, tables)
+        newer = newer_rows(self.schema, tables[HISTORY])
+        frame = self.schema.modelling_rows(rows, {name: each for name, each in tables.items() if name != HISTORY})
+        require_earlier(self.schema, newer, frame)
+        return self._after(newer), frame
 
     def tabulate(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The table of predictions for modelling rows, unchecked."""

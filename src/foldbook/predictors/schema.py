@@ -61,7 +61,7 @@ class Schema:
     @classmethod
     def of(cls, data: Dataset, derivations: Sequence[Derivation], used: Sequence[str]) -> Self:
         roles, derived = data.roles, set(data.derived or ())
-        ordering = [roles.group, roles.time] if derivations else []
+        ordering = [roles.group, *roles.keys, roles.time] if derivations else []
         needed = [name for name in dict.fromkeys([*used, *ordering]) if name and name not in derived]
         # Derivations may read any column, the earlier targets included.
         read = set(data.frame.columns) - derived - set(roles.ids) if derivations else set(needed)
@@ -119,7 +119,8 @@ class Schema:
     @property
     def carried(self) -> list[str]:
         """The columns that say which row a prediction is for."""
-        return [name for name in dict.fromkeys([*self.roles.ids, self.roles.group, self.roles.time]) if name]
+        roles = self.roles
+        return [name for name in dict.fromkeys([*roles.ids, roles.group, *roles.keys, roles.time]) if name]
 
     def with_similarity(self, table: pd.DataFrame, frame: pd.DataFrame) -> pd.DataFrame:
         """Adds how near each row is to the training rows, from 0 to 1. `table` is indexed as `long_table` left it."""

@@ -10,13 +10,12 @@ from scipy.special import ndtri
 
 from foldbook.core.dataset import Dataset
 from foldbook.features.derivations import with_derived
-from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.predictors.predictor import Predictor
-from foldbook.report.figures import BLUE, GREY, ORANGE, WIDE, Plot, add_legend, new_axes, show_dates, thinned
+from foldbook.report.figures import BLUE, GREY, ORANGE, WIDE, Plot, new_axes, thinned
 from foldbook.report.labels import shortened
 from foldbook.report.numbers import number
 
-_POINTS, _POINTS_OF_FINAL_FIT, _ERROR_BARS, _TIMES = 2000, 3000, 120, 120
+_POINTS, _POINTS_OF_FINAL_FIT, _ERROR_BARS = 2000, 3000, 120
 _RESIDUALS, _PATTERNS = "Residuals against fitted", "A curve means a missed pattern, and a funnel unequal errors."
 
 
@@ -81,31 +80,6 @@ def _by_uncertainty(table: pd.DataFrame, target: str, suffix: str) -> Plot:
     spaced = f" {len(drawn)} evenly spaced rows of {len(ranked):,}." if len(drawn) < len(ranked) else ""
     caption = f"Predictions with 95% intervals; crosses are the observed values.{spaced}"
     return Plot(f"Predictions by uncertainty{suffix}", figure, drawn, caption)
-
-
-def forecast_plots(data: Dataset, evaluation: Evaluation, baseline: Evaluation, *, targets: int) -> Iterator[Plot]:
-    """The latest scored times, at the shortest horizon; for the first `targets`."""
-    time, table = str(data.roles.time), evaluation.table
-    times = data.frame[time][~data.frame.index.duplicated()]
-    table = table.assign(baseline=baseline.table["prediction"], time=times.loc[table["row"]].array)
-    horizon = ""
-    if "horizon" in table:
-        shortest = table["horizon"].min()
-        table, horizon = table[table["horizon"] == shortest], f" at horizon {shortest:g}"
-    for target, rows in list(table[table["repeat"] == 0].groupby("target", sort=False))[:targets]:
-        means = rows.groupby("time")[["truth", "prediction", "baseline"]].mean()
-        drawn = means.tail(_TIMES).reset_index()
-        figure, axes = new_axes(time, target, width=WIDE, left=0.9)
-        axes.plot(drawn["time"], drawn["baseline"], "--", color=GREY, linewidth=0.8, label="baseline")
-        axes.plot(drawn["time"], drawn["prediction"], color=BLUE, linewidth=1.2, label="forecast")
-        axes.plot(drawn["time"], drawn["truth"], "o", color=ORANGE, markersize=3, label="observed")
-        if pd.api.types.is_datetime64_any_dtype(times):
-            show_dates(axes)
-        axes.margins(y=0.12)
-        add_legend(axes, "upper left", columns=3)
-        caption = f"Held-out forecasts{horizon}, for the last {len(drawn):,} of {len(means):,} scored times."
-        caption += " Rows of one time are averaged." if len(means) < len(rows) else ""
-        yield Plot("Over time" + (f": {target}" if len(data.task.targets) > 1 else ""), figure, drawn, caption)
 
 
 def final_residual_plots(data: Dataset, predictor: Predictor, *, targets: int) -> Iterator[Plot]:

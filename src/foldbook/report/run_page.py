@@ -14,7 +14,7 @@ from foldbook.report.model_section import model_section
 from foldbook.report.numbers import interval, number, span
 from foldbook.report.page import Block, Facts, Findings, Note, Page, Quote, Section, Table
 from foldbook.report.run_plots import MOST_TARGETS
-from foldbook.report.run_summary import baseline_note, described, horizon_rows, metric_rows
+from foldbook.report.run_summary import baseline_note, described, horizon_rows, horizon_word, metric_rows
 from foldbook.report.score_plots import fold_plot, interval_plot, score_rows
 from foldbook.report.sites import site_blocks
 from foldbook.report.variables import variable_labels
@@ -101,12 +101,12 @@ def _predictions(result: Result, threshold: float) -> Iterator[Block]:
 
 def _parts(result: Result) -> Iterator[Block]:
     primary, label = result.primary, result.metrics[result.primary].label
-    horizons = {f"{horizon:g}": scores for horizon, scores in result.per_horizon.items()}
+    horizons = result.per_horizon
     if result.data.task.horizon_metrics:
         data = pd.concat(score_rows("metric", scores).assign(horizon=each) for each, scores in horizons.items())
         yield Table("Scores by horizon", horizon_rows(result), "With 95% intervals.", data=data)
         horizons = {}
-    for heading, parts in (("target", result.per_target), ("horizon", horizons)):
+    for heading, parts in (("target", result.per_target), (horizon_word(result), horizons)):
         if parts:
             yield from _scores_of(f"Scores by {heading}", heading.capitalize(), parts, result)
     for column, subgroups in result.per_subgroup.items():

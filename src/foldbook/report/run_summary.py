@@ -49,11 +49,15 @@ def baseline_note(result: Result, names: Sequence[str]) -> str:
     return f"The baseline is {result.baseline.description}.{others}"
 
 
+def horizon_word(result: Result) -> str:
+    return "steps ahead" if "ahead" in result.evaluation.table else "horizon"
+
+
 def horizon_rows(result: Result) -> pd.DataFrame:
     """The task's `horizon_metrics`, with their intervals."""
     names, parts = result.data.task.horizon_metrics, result.per_horizon
     columns = {result.metrics[name].label: [with_interval(each[name]) for each in parts.values()] for name in names}
-    return pd.DataFrame({"Horizon": [f"{horizon:g}" for horizon in parts], **columns})
+    return pd.DataFrame({"Horizon": list(parts), **columns})
 
 
 def coefficient_rows(coefficients: pd.DataFrame) -> pd.DataFrame:
@@ -103,7 +107,7 @@ def show_result(result: Result, *, notes: Sequence[str] = ()) -> None:
     if result.data.task.horizon_metrics:
         _show(horizon_rows(result).iloc[:, :3])
     else:
-        _show_parts("Horizon", {f"{horizon:g}": each for horizon, each in result.per_horizon.items()}, result)
+        _show_parts(horizon_word(result).capitalize(), result.per_horizon, result)
     if result.sites:
         from foldbook.report.sites import pooled_rows, site_rows
 

@@ -12,6 +12,12 @@ def with_added(**added: Any) -> Upgrade:
     return lambda kind, old: (kind, added | old)
 
 
+def _lags_by_series(kind: Any, old: State) -> tuple[Any, State]:
+    """They knew one series, whose label is now empty."""
+    known = old["_histories"]
+    return kind, old | {"_keys": (), "_histories": {"": known}, "_empty": [history[:0] for history in known]}
+
+
 # By each class's stable name, without its prefix.
 UPGRADES: dict[str, Upgrade] = {
     **dict.fromkeys(
@@ -21,4 +27,7 @@ UPGRADES: dict[str, Upgrade] = {
     "MoleculeEncoder": with_added(stereo=False, _properties={}),
     "Schema": with_added(neighbours={}),
     "History": with_added(trend=False, optional=False),
+    "Roles": with_added(keys=()),
+    "Dating": with_added(with_hour=False),
+    "Lags": _lags_by_series,
 }

@@ -30,6 +30,9 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 def current_config(stored: Mapping[str, Any]) -> dict[str, Any]:
     """A stored config of any format as today's settings."""
     config = {key: value for key, value in stored.items() if key != "format_version"}
+    if stored["format_version"] < 3 and "features" in config:
+        # Left open, a series would now get features that the run did not have.
+        config["features"] = {"target": None} | config["features"]
     if stored["format_version"] > 1:
         return dict(with_types_renamed(config, place_of))
     if config.get("baseline", {}).get("model", {}).get("_target_") == "foldbook.models.naive.first_lag":

@@ -164,7 +164,8 @@ class Regression(Task):
                 yield from regression_plots(rows, target, targets=len(shown))
 
     def report(self, result: Result, *, threshold: float) -> Iterable[Block]:
-        from foldbook.report.regression_plots import final_residual_plots, forecast_plots
+        from foldbook.report.forecast_plots import forecast_plots
+        from foldbook.report.regression_plots import final_residual_plots
         from foldbook.report.run_plots import MOST_TARGETS
         from foldbook.report.subject_plots import held_out_subjects
 

@@ -10,6 +10,7 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from foldbook.core.errors import UserError
+from foldbook.predictors.newer_values import HISTORY
 from foldbook.predictors.predictor import Predictor
 from foldbook.runs.saved_model import load_predictor
 
@@ -19,7 +20,7 @@ class Served:
         self.predictor = predictor
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
-        """Takes a table, or `{"rows": table, NAME: side table, ...}` for a model that joins several.
+        """Takes a table, or `{"rows": table, NAME: side table, ...}` for a cohort, or a series with a `history`.
 
         A server's client sees no Python warning, so an answer with unfamiliar rows gains the column `warning`.
         """
@@ -30,7 +31,8 @@ class Served:
             raise MlflowException.invalid_parameter_value(str(error)) from error
 
     def _predict(self, model_input: Any) -> pd.DataFrame:
-        if isinstance(model_input, dict) and "rows" in model_input and self.predictor.schema.reshape is not None:
+        schema = self.predictor.schema
+        if isinstance(model_input, dict) and "rows" in model_input and (schema.reshape or HISTORY in model_input):
             tables = {name: _table(table) for name, table in model_input.items()}
         else:
             tables = {"rows": _table(model_input)}

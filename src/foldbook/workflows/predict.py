@@ -19,6 +19,7 @@ from foldbook.data.reading.files import INFERRED, ReadOptions, read_batches, rea
 from foldbook.data.reading.unpacking import is_packed
 from foldbook.data.table import resolve_path
 from foldbook.data.writing import csv_text, write_table
+from foldbook.predictors.newer_values import HISTORY
 from foldbook.predictors.schema import Schema
 from foldbook.predictors.unfamiliar import Unfamiliar
 from foldbook.report.terminal import say
@@ -53,9 +54,9 @@ def predict_file(
     def predictions() -> Iterator[pd.DataFrame]:
         nonlocal written
         for rows in _batches(path, options, schema):
-            frame = schema.modelling_rows(rows, side_tables)
+            current, frame = predictor.reading(rows, side_tables)
             unfamiliar.add(frame, rows.columns)
-            table = predictor.tabulate(frame)
+            table = current.tabulate(frame)
             table["row"] += rows.index[0]
             table = submission_for(table, rows, schema) if submission else table
             written += len(table)
@@ -103,6 +104,8 @@ def read_side_tables(run: Run | StoredRun, tables: Mapping[str, Rows], options: 
 
 def _side_table(run: Run | StoredRun, name: str, path: Path, options: ReadOptions) -> pd.DataFrame:
     """It takes the options that say how values are written, but not those for one file's layout."""
+    if name == HISTORY and not run.predictor.schema.roles.horizon:
+        return read_rows(path, run.predictor.schema, options)
     shared = ReadOptions(
         encoding=options.encoding, decimal=options.decimal, date_order=options.date_order, missing=options.missing
     )

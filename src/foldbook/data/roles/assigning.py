@@ -17,7 +17,7 @@ from foldbook.data.roles.row_ids import find_row_ids
 from foldbook.data.roles.search import RoleSearch
 from foldbook.data.roles.structures import find_structures, names_of_structures, without_descriptors
 from foldbook.data.roles.subjects import Candidate
-from foldbook.data.series.dates import Dating, date_parts
+from foldbook.data.series.dates import Dating, date_and_hour, date_parts
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +49,16 @@ def assign_roles(frame: pd.DataFrame, declared: Declared) -> Assigned:
 
 
 def _with_date_from_parts(frame: pd.DataFrame, declared: Declared) -> Assigned | None:
-    """If a year, month and day in columns of their own make a date that the target follows, that is the time."""
-    if declared.time != AUTO or declared.horizon:
+    """If a year, month and day, or a date and an hour, make a time that the target follows, that is the time."""
+    if declared.time is None or declared.horizon:
         return None
-    dating = Dating(tuple(parts := date_parts(frame.drop(columns=list(declared.targets)))))
+    others = frame.drop(columns=list(declared.targets))
+    dating = Dating.of(others, parts := date_and_hour(others) or date_parts(others))
+    if declared.time != AUTO and not (dating.with_hour and declared.time == dating.name):
+        return None
     stated = {declared.group, declared.fold, *declared.text}
-    if len(parts) < 2 or dating.name in frame or stated.intersection(parts) or any(map(named_as_origin, parts)):
+    taken = dating.name in frame and not dating.with_hour
+    if len(parts) < 2 or taken or stated.intersection(parts) or any(map(named_as_origin, parts)):
         return None
     try:
         dated = frame.drop(columns=parts).assign(**{dating.name: dating.dates(frame)})
@@ -101,6 +105,7 @@ def _assign(frame: pd.DataFrame, declared: Declared) -> Assigned:
     features = {name: kind for name, kind in (kinds | codes | stated).items() if name not in dropped}
     time, series = (clock.time, clock.series) if clock else (None, None)
     roles = Roles(features, tuple(ids), group, time, declared.fold, declared.horizon, series=series)
+    roles = replace(roles, keys=clock.keys if clock else ())
     units = None if group else search.unnamed_units(roles)
     return Assigned(roles, units, [*read, *notes], search.doubts)
 

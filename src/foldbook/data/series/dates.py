@@ -1,8 +1,9 @@
 """One column of dates from text, from Unix time, or from the year, month and day in columns of their own."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
 from zoneinfo import available_timezones
 
 import numpy as np
@@ -24,6 +25,7 @@ _PARTS = {
 }
 # These may follow the year in the month's place.
 _QUARTER, _WEEK = r"quarter|qtr|q|四半期", r"(?:iso[\s_]?)?week|wk|週"
+_TIME_OF_DAY = r"hours?|hr|h|time|(?:hour|time)[\s_]?of[\s_]?day|hour[\s_]?ending|時|時刻"
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 # The least and greatest value of a part that is not named as one, and how many values it must have.
 _SPANS = {"year": (1600, 2100, 1), "month": (1, 12, 9), "day": (1, 31, 25), "hour": (0, 23, 24)}
@@ -37,7 +39,7 @@ class Dating:
 
     Attributes:
         columns: One column of dates or numbers; the year, month, day, hour and minute in that order; or the
-            year and a column named as a quarter or an ISO week.
+            year and a column named as a quarter or an ISO week. Or, `with_hour`, the date and the hour.
         unit: Of Unix time; None tells it from the size of the numbers.
         timezone: Where the times were recorded, if they are given in UTC, as Unix time is.
         period: What each training row stood for, such as a month. New dates are moved to their period's start,
@@ -51,6 +53,12 @@ class Dating:
     period: str | None = None
     at_end: bool = False
     timed: bool = False
+    with_hour: bool = False
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, columns: Sequence[str], unit: str | None = None, zone: str | None = None) -> Self:
+        require_columns(columns, frame.columns, setting="dataset.time")
+        return cls(tuple(columns), unit, zone, with_hour=len(columns) == 2 and frame[columns[0]].dtype.kind == "M")
 
     def __post_init__(self) -> None:
         if len(self.columns) > len(_PARTS):
@@ -66,7 +74,7 @@ class Dating:
 
     @property
     def name(self) -> str:
-        return self.columns[0] if len(self.columns) == 1 else "date"
+        return self.columns[0] if len(self.columns) == 1 or self.with_hour else "date"
 
     def __call__(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> tuple[pd.DataFrame, pd.DataFrame]:
         if tables:
@@ -81,7 +89,7 @@ class Dating:
     @property
     def month(self) -> str | None:
         """The column of the month, or of the quarter or week in its place."""
-        return self.columns[1] if len(self.columns) > 1 else None
+        return self.columns[1] if len(self.columns) > 1 and not self.with_hour else None
 
     def with_months_as(self, rows: pd.DataFrame, labels: Collection[str] | None) -> pd.DataFrame:
         """With each month or quarter spelt as the first of `labels` that means it. With none, as its number."""
@@ -98,7 +106,11 @@ class Dating:
         """Each row's local date and time. A row without one is a UserError."""
         require_columns(self.columns, frame.columns, setting="dataset.time")
         first = frame[self.columns[0]]
-        if len(self.columns) > 1:
+        if self.with_hour:
+            hours = as_numbers(frame[self.columns[1]])
+            clock = pd.to_timedelta(hours.where(hours.between(0, 24)), "h").dt.round("s")
+            dates = as_dates(first).dt.normalize() + clock
+        elif len(self.columns) > 1:
             dates = _from_parts(frame[list(self.columns)])
         elif self.unit is not None or pd.api.types.is_numeric_dtype(first):
             dates = _from_numbers(as_numbers(first), self.unit)
@@ -116,16 +128,35 @@ class Dating:
 
 
 def find_date_columns(frame: pd.DataFrame) -> list[str]:
-    """The table's one column of dates, or else the columns that are named as parts of a date."""
+    """The table's one column of dates, with that of the hour; or else the columns that are named as parts of a date."""
     dated = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M"]
     if len(dated) == 1:
-        return dated
+        return date_and_hour(frame) or dated
     if not dated and (parts := date_parts(frame)):
         return parts
     raise UserError(
         f"Set dataset.time to the column of dates, or to its parts as in dataset.time=[year,month,day]. "
         f"The {'date ' * bool(dated)}columns are {some(dated or frame.columns, most=12)}."
     )
+
+
+def date_and_hour(frame: pd.DataFrame) -> list[str]:
+    """A column of plain dates that repeat, and the hour that parts their rows: by its name, or else by its values."""
+    dated = [name for name, dtype in frame.dtypes.items() if dtype.kind == "M"]
+    if len(dated) != 1 or (dates := frame[dated[0]].dropna()).is_unique or (dates != dates.dt.normalize()).any():
+        return []
+    found = _named(frame, _TIME_OF_DAY) or [name for name in frame if _fills_the_day(frame[name])]
+    found = [name for name in found if frame[name].dtype.kind in "iuf" and frame[name].between(0, 24).all()]
+    return [*dated, *found] if len(found) == 1 and frame[found[0]].nunique() > 1 else []
+
+
+def _fills_the_day(column: pd.Series) -> bool:
+    """Whether the values are each hour, or each equal part of an hour, about equally often."""
+    if column.dtype.kind not in "iuf" or not 0 <= column.iloc[:1].astype(float).max() <= 24:
+        return False
+    counts = column.value_counts()
+    whole_day = len(counts) in (24, 48, 96, 144, 288) and np.ptp(counts.index) >= 23
+    return bool(whole_day and counts.min() > counts.max() / 2)
 
 
 def date_parts(frame: pd.DataFrame) -> list[str]:

@@ -1,4 +1,4 @@
-"""`dataset=series`: one or several files of dated values, as one row for each date."""
+"""`dataset=series`: one or several files of dated values, as one row for each series and date."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,13 +12,17 @@ from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, require_columns, some
 from foldbook.core.findings import Finding
 from foldbook.core.reading import LOCAL, Reading
+from foldbook.core.settings import require_choice
 from foldbook.data.building import Names, as_names, build_dataset
 from foldbook.data.cells import as_numbers
+from foldbook.data.labels import as_labels
 from foldbook.data.parsing.zones import to_utc
 from foldbook.data.reading.described import DescribedTable
 from foldbook.data.reading.files import read_described
+from foldbook.data.roles import AUTO
 from foldbook.data.series import periods
-from foldbook.data.series.dates import Dating, find_date_columns
+from foldbook.data.series.dates import Dating, date_and_hour, find_date_columns
+from foldbook.data.series.keys import find_keys, series_codes
 from foldbook.data.series.merging import RULES, disagreement, merge_sources
 from foldbook.data.table import read_options, resolve_path
 
@@ -28,6 +32,7 @@ def load_series(
     path: str | Path | Mapping[str, str] | None = None,
     target: Names = None,
     time: Names = None,
+    series: Names = AUTO,
     unit: str | None = None,
     timezone: str | None = None,
     keep: Names = None,
@@ -42,28 +47,41 @@ def load_series(
         raise UserError("Name the file and its column to forecast: dataset.path=my.csv dataset.target=sales")
     files = path if isinstance(path, Mapping) else {Path(str(path)).stem: path}
     targets, known = as_names(target), as_names(keep)
+    keys = None if series == AUTO else [] if str(series).lower() == "none" else as_names(series)
+    found = keys is None
     sources, tables, datings, unused = {}, [], [], set()
     for label, file in files.items():
-        tables.append(_read(resolve_path(file), read, targets, [*known, *as_names(time)], dated=bool(as_names(time))))
+        used = [*known, *as_names(time)]
+        tables.append(_read(resolve_path(file), read, targets, used, keys or [], dated=bool(as_names(time))))
         frame = tables[-1].frame
         require_columns(targets, frame.columns, setting="dataset.target")
         require_columns(known, frame.columns, setting="dataset.keep")
-        columns = tuple(as_names(time) or find_date_columns(frame))
-        dating = Dating(columns, unit, _zone(timezone, tables[-1].readings.get(columns[0])))
+        columns = as_names(time) or find_date_columns(frame)
+        if len(columns) == 1 and (hourly := date_and_hour(frame.drop(columns=targets)))[:1] == columns and not resample:
+            columns = hourly
+        dating = Dating.of(frame, columns, unit, _zone(timezone, tables[-1].readings.get(columns[0])))
         if dating.name in (*targets, *known):
             raise UserError(f"'{dating.name}' is the date, so leave it out of dataset.target and dataset.keep.")
         datings.append(dating)
-        unused |= set(frame.columns) - {*targets, *known, *dating.columns}
-        values = frame[known].assign(**{column: as_numbers(frame[column]) for column in targets})
-        values = values.set_axis(pd.DatetimeIndex(dating.dates(frame), name=datings[0].name))
+        dates = dating.dates(frame).rename(datings[0].name)
+        if keys is None:
+            keys = [] if resample else find_keys(frame.drop(columns=[*targets, *columns]), dates)
+        require_columns(keys, frame.columns, setting="dataset.series")
+        if clashes := [key for key in keys if key in (*targets, *columns)]:
+            raise UserError(f"dataset.series: {some(clashes)} is the target or the date. Name the series' labels.")
+        unused |= set(frame.columns) - {*targets, *known, *keys, *columns}
+        values = frame[[name for name in known if name not in keys]]
+        values = values.assign(**{column: as_numbers(frame[column]) for column in targets})
+        values = values.set_index([*(as_labels(frame[key]) for key in keys), dates])
         if resample is not None:
-            values = periods.resample(values, resample, how=aggregate)
+            values = _resampled(values, keys, resample, aggregate)
         _require_single(values.index, str(label))
         sources[str(label)] = values
 
-    merged = merge_sources(sources, rule=overlap)
+    require_choice(overlap, RULES, setting="dataset.overlap")
+    keys = keys or []
     # One file keeps its order, so that the rows of predictions.csv are the file's.
-    table = (merged if len(sources) > 1 else values).reset_index()
+    table = (merge_sources(sources, rule=overlap) if len(sources) > 1 else values).reset_index()
     period, at_end = (resample, False) if resample else periods.period_of(table[datings[0].name])
     data = build_dataset(
         table,
@@ -74,6 +92,7 @@ def load_series(
         time=datings[0].name,
         smiles=None,
         keep=known,
+        categories=keys,
         name=name or (next(iter(sources)) if len(sources) == 1 else "series"),
         reshape=replace(datings[0], period=period, at_end=at_end, timed=period in (None, "hour")),
     )
@@ -81,7 +100,14 @@ def load_series(
     data = replace(tables[0], readings=readings, notes=tuple(note for each in tables for note in each.notes)).described(
         data
     )
-    notes = [f"The dates run from {merged.index[0]:%Y-%m-%d} to {merged.index[-1]:%Y-%m-%d}."]
+    roles = replace(data.roles, keys=tuple(keys), series=keys[0] if len(keys) == 1 else None)
+    dates = table[datings[0].name]
+    notes = [f"The dates run from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}."]
+    if datings[0].with_hour:
+        notes.append(f"The time is the date in '{datings[0].name}' plus the hour in '{datings[0].columns[1]}'.")
+    if keys:
+        count, undo = series_codes(table, keys).max() + 1, " To override this, set dataset.series." * found
+        notes.append(f"There are {count:,} series, told apart by {some(keys)}.{undo}")
     if unused:
         notes.append(
             f"Only the date is known ahead, so these are not features: {some(sorted(unused))}. "
@@ -91,7 +117,14 @@ def load_series(
         partial = " A period that lacks some of its values is left out." if aggregate == "sum" else ""
         notes.append(f"Each row is the {aggregate} of one {resample} (dataset.aggregate).{partial}")
     findings = [_overlap_finding(pair, overlap) for pair in disagreement(sources).itertuples()]
-    return replace(data, notes=(*notes, *data.notes), findings=(*findings, *data.findings))
+    return replace(data, roles=roles, notes=(*notes, *data.notes), findings=(*findings, *data.findings))
+
+
+def _resampled(values: pd.DataFrame, keys: list[str], period: str, how: str) -> pd.DataFrame:
+    if not keys:
+        return periods.resample(values, period, how=how)
+    by_series = values.groupby(level=keys, dropna=False)
+    return by_series.apply(lambda own: periods.resample(own.droplevel(keys), period, how=how))
 
 
 def _zone(timezone: str | None, reading: Reading | None) -> str | None:
@@ -117,7 +150,7 @@ def _for_new_rows(readings: Mapping[str, Reading], dating: Dating) -> dict[str, 
 
 
 def _read(
-    file: Path, read: Mapping[str, Any] | None, targets: list[str], used: list[str], *, dated: bool
+    file: Path, read: Mapping[str, Any] | None, targets: list[str], used: list[str], keys: list[str], *, dated: bool
 ) -> DescribedTable:
     """A doubtful column matters if it is used, or if it may be the date that is yet to be found."""
 
@@ -125,16 +158,16 @@ def _read(
         if column in (*targets, *used) or not dated:
             raise UserError(message)
 
-    return read_described(file, read_options(read), on_doubt=refuse_if_used, targets=targets)
+    return read_described(file, read_options(read), on_doubt=refuse_if_used, targets=targets, text=keys)
 
 
 def _require_single(dates: pd.Index, label: str) -> None:
     if not dates.is_unique:
-        repeated = dates[dates.duplicated()].unique()
+        repeated = dates[dates.duplicated()].get_level_values(-1).unique()
         raise UserError(
             f"'{label}' has several rows for one date: {some(repeated.astype(str), most=3)}. To combine "
-            "them, set dataset.resample=day (or hour, week, month) and dataset.aggregate=sum or mean. For the rows "
-            "of several series, use dataset=table with dataset.time and features=calendar."
+            "them, set dataset.resample=day (or hour, week, month) and dataset.aggregate=sum or mean. If they "
+            "belong to several series, name the columns that tell these apart, as in dataset.series=[shop,product]."
         )
 
 

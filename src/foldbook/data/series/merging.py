@@ -21,7 +21,8 @@ def merge_sources(sources: Mapping[str, pd.DataFrame], *, rule: str = "last") ->
     Under "mean", a column that is not numeric follows "last".
     """
     require_choice(rule, RULES, setting="dataset.overlap")
-    by_date = pd.concat(sources.values()).groupby(level=0)
+    stacked = pd.concat(sources.values())
+    by_date = stacked.groupby(level=list(range(stacked.index.nlevels)), dropna=False)
     merged = by_date.first() if rule == "first" else by_date.last()
     return merged.assign(**by_date.mean(numeric_only=True)) if rule == "mean" else merged
 
@@ -33,7 +34,8 @@ def disagreement(sources: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         for column in first.select_dtypes("number").columns.intersection(second.select_dtypes("number").columns):
             gaps = (second[column].astype(float) - first[column].astype(float)).dropna()
             if len(gaps):
-                extent = (len(gaps), gaps.index.min(), gaps.index.max())
+                dates = gaps.index.get_level_values(-1)
+                extent = (len(gaps), dates.min(), dates.max())
                 sizes = (int((gaps != 0).sum()), gaps.mean(), gaps.std(), gaps.abs().max())
                 rows.append((column, earlier, later, *extent, *sizes))
     return pd.DataFrame(rows, columns=_REPORTED)

@@ -11,6 +11,7 @@ import pandas as pd
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import Dataset
 from foldbook.data.cohort.timeline import Timeline, at, clock
+from foldbook.data.series.keys import series_codes
 
 _TRIES_IN_A_GAP = 4
 _ROWS_TO_TRY, _COLUMNS_TO_TRY = 20_000, 100
@@ -45,8 +46,8 @@ def naive_forecasts(data: Dataset) -> list[NaiveForecast]:
 
 
 def _of_series(data: Dataset) -> Iterator[NaiveForecast]:
-    key = data.roles.series or (data.roles.group if data.repeats_subjects else None)
-    keys, time = [key] if key else [], data.frame[data.roles.time]
+    roles, time = data.roles, data.frame[data.roles.time]
+    keys = list(roles.keys) or ([roles.group] if roles.group and data.repeats_subjects else [])
     times, dated = clock(time), pd.api.types.is_datetime64_any_dtype(time)
     if part := _telling_apart(data, keys):
         yield from _repeating(_Past(data, [*keys, part], times, dated=dated), data)
@@ -87,7 +88,7 @@ class _Past:
 
     def __init__(self, data: Dataset, keys: list[str], times: Floats, *, dated: bool) -> None:
         self.y, self.keys, self.times, self.dated = data.y, keys, times, dated
-        self.series = data.frame.groupby(keys, dropna=False).ngroup().to_numpy() if keys else np.zeros(len(data), int)
+        self.series = series_codes(data.frame, keys)
         cells = pd.DataFrame(data.y).groupby([self.series, self.times])
         self.histories = []
         for _, values in (cells.mean() if data.task.predicts_quantity else cells.last()).items():

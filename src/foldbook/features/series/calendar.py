@@ -8,6 +8,7 @@ import pandas as pd
 from foldbook.core.dataset import Roles
 from foldbook.core.errors import UserError, did_you_mean
 from foldbook.core.task import Task
+from foldbook.data.series.periods import DAY
 from foldbook.features.series.history import date_column, dates_of
 
 _HOLIDAY_REACH = 4
@@ -35,6 +36,13 @@ class Calendar:
             parts |= {f"calendar cos {turns}": np.cos(turns * angle)}
         columns = pd.DataFrame({name: np.asarray(part) for name, part in parts.items()}, index=frame.index)
         return columns.astype({"calendar weekend": float})
+
+
+def unseen_parts(times: pd.Series) -> list[str]:
+    """The columns of `Calendar` whose values these times have not repeated often enough to learn from."""
+    days = (times.max() - times.min()) / DAY if times.dtype.kind == "M" else 0
+    yearly = ["month and day", "sin 1", "cos 1", "sin 2", "cos 2"]
+    return [f"calendar {part}" for part in ("year", *["day"] * (days < 180), *yearly * (days < 700))]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,10 @@
 """The training targets as a function of time, which lags and trends are made from."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
+from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset, Roles
 from foldbook.core.errors import UserError
 from foldbook.data.series.periods import DAY
@@ -30,16 +33,25 @@ def dates_of(frame: pd.DataFrame, column: str) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(frame[column]).tz_localize(None).as_unit("us")
 
 
-def histories(data: Dataset) -> tuple[str, list[pd.Series]]:
-    """The date column, and each target's known values in order of time, averaged where times repeat."""
-    column = date_column(data.frame, data.roles)
+def require_quantity(data: Dataset) -> None:
     if not data.task.predicts_quantity:
         raise UserError(
             f"Lags and trends need a numeric target, but '{data.task.targets[0]}' holds classes. "
             "Use features=calendar, or dataset.task=regression if it is a count."
         )
-    by_time = pd.DataFrame(data.y, columns=data.task.targets).groupby(dates_of(data.frame, column)).mean()
-    known = [by_time[target].dropna() for target in data.task.targets]
+
+
+def history_of(times: pd.DatetimeIndex, y: Floats, targets: Sequence[str]) -> list[pd.Series]:
+    """Each target's known values in order of time, averaged where times repeat."""
+    by_time = pd.DataFrame(y, columns=targets).groupby(times).mean()
+    return [by_time[target].dropna() for target in targets]
+
+
+def histories(data: Dataset) -> tuple[str, list[pd.Series]]:
+    """The date column, and the history of each target."""
+    column = date_column(data.frame, data.roles)
+    require_quantity(data)
+    known = history_of(dates_of(data.frame, column), data.y, data.task.targets)
     for history in known:
         if history.empty:
             raise UserError(f"'{history.name}' has no value in a fold's training rows. Use fewer cv.folds.")

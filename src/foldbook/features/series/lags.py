@@ -1,24 +1,28 @@
 """Earlier values of the target that were already known when the forecast was made."""
 
+import copy
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from foldbook.core.arrays import Floats
+from foldbook.core.arrays import Floats, Ints
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
 from foldbook.core.matrix import Feature, Inputs, Matrix
+from foldbook.data.series.keys import series_labels
 from foldbook.data.series.periods import DAY, step_of
-from foldbook.features.series.history import date_column, dates_of, histories, require_days
+from foldbook.features.series.history import date_column, dates_of, histories, history_of, require_days
 
 _TRIES_IN_A_GAP = 4
 
 
 @dataclass(kw_only=True)
 class Lags:
-    """Lags and rolling means of the training rows' targets.
+    """Lags and rolling means of the training rows' targets, within each series.
 
     Only those rows are remembered. So no lag can reach into a scored period, and a saved model forecasts
     from dates alone. Where a lag falls after the last of them or in a gap, it steps back by whole seasons.
@@ -49,21 +53,43 @@ class Lags:
     def choose(self, data: Dataset, free: Sequence[str]) -> list[str]:
         return [date_column(data.frame, data.roles)]
 
+    @property
+    def also_reads(self) -> Sequence[str]:
+        return self._keys
+
     def fit_transform(self, data: Dataset, columns: Sequence[str], inputs: Inputs, seed: int) -> Matrix:
-        self._column, self._histories = histories(data)
+        self._column, known = histories(data)
+        self._keys, self._empty = data.roles.keys, [history[:0] for history in known]
+        self._histories: dict[str, list[pd.Series]] = {}
+        self._histories = self.after(data.frame, data.y)._histories
         return self.transform(data.frame)
+
+    def after(self, frame: pd.DataFrame, y: Floats) -> Self:
+        """A copy that remembers these rows too."""
+        new, times = copy.copy(self), dates_of(frame, self._column)
+        new._histories = dict(self._histories)
+        for label, rows in self._by_series(frame).items():
+            added = history_of(times[rows], y[rows], [history.name for history in self._empty])
+            earlier = self._histories.get(label, self._empty)
+            new._histories[label] = [own.combine_first(old) for own, old in zip(added, earlier, strict=True)]
+        return new
+
+    def _by_series(self, frame: pd.DataFrame) -> dict[str, Ints]:
+        return dict(frame.groupby(series_labels(frame, self._keys).to_numpy()).indices)
 
     def transform(self, frame: pd.DataFrame) -> Matrix:
         times = dates_of(frame, self._column)
-        columns = {
-            f"{history.name}: {name}": values
-            for history in self._histories
-            for name, values in self._lags(history, times).items()
-        }
+        columns: dict[str, Floats] = defaultdict(lambda: np.full(len(frame), np.nan))
+        for label, rows in self._by_series(frame).items():
+            for history in self._histories.get(label, self._empty):
+                for name, values in self._lags(history, times[rows]).items():
+                    columns[f"{history.name}: {name}"][rows] = values
         features = tuple(Feature(name, self._column, "number") for name in columns)
         return Matrix(np.column_stack(list(columns.values())), features)
 
     def _lags(self, history: pd.Series, times: pd.DatetimeIndex) -> dict[str, Floats]:
+        # A new series has no past, and so its lags are missing.
+        history = history if len(history) else pd.Series(np.nan, pd.DatetimeIndex([0]).as_unit("us"))
         latest = times - self.horizon * DAY
         lags = {
             f"latest of every {season:g} days": _seasons_back(history, times, latest, season * DAY)

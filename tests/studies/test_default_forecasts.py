@@ -1,0 +1,163 @@
+"""The default forecaster, on simulated series whose true course is known."""
+
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import foldbook
+from foldbook.core.errors import UnfamiliarRowsWarning, UserError
+from foldbook.data.series.steps import distance_bands
+from foldbook.features.series import smoothing
+from foldbook.features.series.panel import Panel
+from foldbook.learners.cross_validation import cross_validate
+from foldbook.tracking.served import Served
+
+SERIES = ("dataset=series", "dataset.target=sales", "model=linear")
+MONTHS = pd.date_range("2010-01-01", periods=84, freq="MS")
+END = "2016-01-01"
+
+
+@pytest.fixture(scope="module")
+def shops():
+    """Four shops of very different sizes, with one season. One opens late, one closes early, and a tenth is missing."""
+    rng, steps, parts = np.random.default_rng(0), np.arange(len(MONTHS)), []
+    for shop, size, first, last in [("a", 10, 0, 84), ("b", 1000, 0, 84), ("c", 200, 66, 84), ("d", 50, 0, 30)]:
+        course = size * 1.003**steps * (1 + 0.3 * np.sin(steps * np.pi / 6))
+        own = pd.DataFrame({"date": MONTHS, "shop": shop, "sales": course * rng.lognormal(0, 0.02, len(steps))})
+        parts.append(own[first:last])
+    return pd.concat(parts, ignore_index=True).sample(frac=0.9, random_state=0)
+
+
+def fitted(plan):
+    return pickle.loads(pickle.dumps(plan.learner.fit(plan.prepared)))
+
+
+def test_each_series_has_its_own_level_and_a_young_one_borrows_the_season(plan_for, shops):
+    past, future = shops[shops["date"] < END], shops[shops["date"] >= END]
+    plan = plan_for(*SERIES, frame=past)
+    assert plan.data.roles.keys == ("shop",)
+    predictor = fitted(plan)
+    found = predictor.predict(future.drop(columns="sales"))
+    assert found["shop"].tolist() == future["shop"].tolist()
+    errors = (found["prediction"] / future["sales"] - 1).abs().groupby(future["shop"]).mean()
+    assert (errors[["a", "b"]] < 0.04).all()
+    assert errors["c"] < 0.1
+    with pytest.warns(UnfamiliarRowsWarning):
+        new = predictor.predict(pd.DataFrame({"date": [END], "shop": ["new"]}))
+    assert 10 < new["prediction"].iloc[0] < 1000 < new["high"].iloc[0]
+
+
+@pytest.mark.parametrize("features", ["series", "lags"])
+def test_no_scored_value_reaches_a_forecast_of_any_series(plan_for, shops, features):
+    plan = plan_for(*SERIES, f"features={features}", "cv=forward", "cv.period=year", "cv.folds=1", frame=shops)
+    frame = plan.data.frame
+    scrambled = frame.assign(sales=frame["sales"].mask(frame["date"] >= END, 1.0))
+    first, second = (
+        cross_validate(plan.recipe, data, plan.folds, jobs=1).table.filter(["prediction", "std"])
+        for data in (plan.data, replace(plan.data, frame=scrambled, source=scrambled))
+    )
+    pd.testing.assert_frame_equal(first, second)
+
+
+def test_two_columns_tell_series_apart_but_a_log_of_sales_is_refused(plan_for, shops):
+    frame = pd.concat([shops.assign(item=1), shops.assign(item=2)])
+    for more in ((), ["dataset.series=[shop,item]"], ["dataset.series=[shop,item]", "dataset.resample=quarter"]):
+        assert set(plan_for(*SERIES, *more, frame=frame).data.roles.keys) == {"shop", "item"}
+    with pytest.raises(UserError, match=r"dataset\.series"):
+        plan_for(*SERIES, frame=frame.assign(item=np.arange(len(frame))))
+
+
+@pytest.mark.parametrize("features", ["series", "lags"])
+def test_newer_values_move_their_own_series(plan_for, shops, features):
+    predictor = fitted(plan_for(*SERIES, f"features={features}", frame=shops[shops["date"] < END]))
+    newer = shops[shops["date"].between(END, "2016-11-01") & (shops["shop"] == "b")]
+    newer = newer.assign(sales=2 * newer["sales"])
+    rows = pd.DataFrame({"date": "2016-12-01", "shop": ["a", "b"]})
+    before, after = predictor.predict(rows), predictor.predict(rows, {"history": newer})
+    change = after["prediction"] / before["prediction"]
+    assert change[0] == pytest.approx(1, abs=0.15)
+    assert 1.3 < change[1] < 3
+    pd.testing.assert_frame_equal(predictor.updated(newer).predict(rows), after)
+    pd.testing.assert_frame_equal(predictor.predict(rows), before)
+    request = {"rows": rows.to_dict("records"), "history": newer.astype({"date": str}).to_dict("records")}
+    assert Served(predictor).predict(request)["prediction"].tolist() == pytest.approx(after["prediction"].tolist())
+    with pytest.raises(UserError, match="not later than"):
+        predictor.predict(rows.assign(date="2016-06-01"), {"history": newer})
+    with pytest.raises(UserError, match="need the target"):
+        predictor.updated(rows)
+
+
+def test_a_model_without_a_memory_refuses_newer_values(plan_for, shops):
+    with pytest.raises(UserError, match="no use for newer values"):
+        fitted(plan_for(*SERIES, "features=calendar", frame=shops)).updated(shops)
+
+
+@pytest.mark.parametrize("dataset", [["dataset=series"], []])
+@pytest.mark.parametrize("hour", ["hour", "stunde", "time"])
+def test_a_date_and_an_hour_are_one_time(plan_for, dataset, hour):
+    times = pd.date_range("2024-03-01", periods=600, freq="h")
+    wave = 10 + 3 * np.sin(times.hour * np.pi / 12) + np.random.default_rng(0).normal(0, 0.1, 600)
+    hours = times.strftime("%H:%M") if hour == "time" else times.hour
+    frame = pd.DataFrame({"day": times.strftime("%Y-%m-%d"), hour: hours, "sales": wave})
+    plan = plan_for(*dataset, *SERIES[1:], frame=frame[:480])
+    assert plan.data.frame["day"].tolist() == times[:480].tolist()
+    found = fitted(plan).predict(frame[480:].drop(columns="sales"))
+    assert (found["prediction"] - frame["sales"][480:]).std() < 0.12
+
+
+def test_a_plain_table_is_forecast_and_scored_by_distance():
+    walk = pd.DataFrame({"date": MONTHS, "y": 100 + np.random.default_rng(0).normal(size=84).cumsum()})
+    run = foldbook.train(data=walk, target="y", model="linear", track=False)
+    assert list(run.summary["per_horizon"]) == ["1", "2-3", "4-6", "7-12", "13-14"]
+    table = run.evaluation.table
+    second = table[table["ahead"] == 2]
+    assert run.summary["per_horizon"]["1"]["mae"]["value"] == pytest.approx(
+        (table["truth"] - table["prediction"])[second.index - 1].abs().mean()
+    )
+    found = run.predictor.predict(pd.DataFrame({"date": ["2017-01-01", "2018-12-01"]}))
+    near, far = found["high"] - found["low"]
+    # A random walk's error is 1 after one step, and the root of 24 after 24.
+    assert 3 < near < 8
+    assert 2.5 < far / near < 10
+
+
+@pytest.mark.parametrize("setting", ["model=ols", "features.target=null", "cv=kfold"])
+def test_a_plain_table_keeps_its_features_on_request(plan_for, setting):
+    frame = pd.DataFrame({"date": MONTHS, "y": np.random.default_rng(0).normal(1, 1, 84).cumsum()})
+    assert plan_for("dataset.target=y", setting, frame=frame).recipe.features.target is None
+
+
+def test_a_wandering_input_keeps_its_effect(plan_for):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=300), "price": 100 + rng.normal(0, 3, 300).cumsum()})
+    frame["sales"] = 2 * frame["price"] + rng.normal(size=300)
+    found = fitted(plan_for(*SERIES, "dataset.keep=price", frame=frame[:250])).predict(frame[250:])
+    assert (found["prediction"] - frame["sales"][250:]).abs().mean() < 2
+
+
+def test_a_cycle_that_no_calendar_names_is_found(plan_for):
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=250), "sales": np.sin(np.arange(250) * 2 * np.pi / 25)})
+    found = fitted(plan_for(*SERIES, frame=frame[:200])).predict(frame[200:])
+    assert (found["prediction"] - frame["sales"][200:]).abs().max() < 0.1
+
+
+def test_the_filter_agrees_with_statsmodels():
+    from statsmodels.tsa.statespace.structural import UnobservedComponents
+
+    values = np.random.default_rng(0).normal(size=60).cumsum()
+    state, _ = smoothing._filtered(Panel(np.arange(60.0), values[None]), smoothing._bank())
+    plain = state[0, :: len(state[0]) // len(smoothing._LEVEL_STEPS), 0]
+    model = UnobservedComponents(values, "local level")
+    expected = [model.filter([1, step]).filtered_state[0, -1] for step in smoothing._LEVEL_STEPS]
+    np.testing.assert_allclose(plain, expected, rtol=1e-4)
+
+
+@pytest.mark.parametrize("most", [1, 2, 24, 25, 9000])
+def test_every_distance_has_one_of_a_few_bands(most):
+    bands = distance_bands(pd.Series(np.arange(1, most + 1)))
+    assert bands.notna().all()
+    assert bands.iloc[0] == "1"
+    assert bands.nunique() <= 7
