@@ -1,7 +1,11 @@
 """foldbook train"""
 
 import argparse
+import gc
 import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from foldbook.config.locations import GROUPS, choices_of
@@ -60,6 +64,24 @@ def run(arguments: argparse.Namespace) -> None:
     if not (arguments.cfg or arguments.info):
         # It loads MLflow while this process loads the data.
         recorder()
+    with _without_garbage_collection():
+        work = _prepared(arguments)
+    work()
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Libraries make half a million objects as they load, and all of them stay."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+def _prepared(arguments: argparse.Namespace) -> Callable[[], object]:
+    """What the command does, once its settings are read and its libraries loaded."""
     from foldbook.config.composing import compose_job
     from foldbook.config.hydra_session import Sources
     from foldbook.config.sweeps import read_command
@@ -73,24 +95,24 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.cfg:
         from foldbook.config.showing import config_text
 
-        print(config_text(command, arguments.cfg, package=arguments.package, resolve=arguments.resolve), end="")
-    elif arguments.info:
+        text = config_text(command, arguments.cfg, package=arguments.package, resolve=arguments.resolve)
+        return partial(print, text, end="")
+    if arguments.info:
         from foldbook.config.showing import info_text
 
-        print(info_text(command, arguments.info), end="")
-    elif command.multirun:
+        return partial(print, info_text(command, arguments.info), end="")
+    if command.multirun:
         from foldbook.workflows.grid import run_jobs
 
-        run_jobs(command)
-    else:
-        config = compose_job(command).config
-        from foldbook.config.planning import plan_run
+        return partial(run_jobs, command)
+    config = compose_job(command).config
+    from foldbook.config.planning import plan_run
 
-        plan = plan_run(config)
-        # Only now, so that a mistake is answered without loading what reports need.
-        from foldbook.workflows.train import run_plan
+    plan = plan_run(config)
+    # Only now, so that a mistake is answered without loading what reports need.
+    from foldbook.workflows.train import run_plan
 
-        run_plan(plan)
+    return partial(run_plan, plan)
 
 
 def _named_config(arguments: argparse.Namespace) -> Path | None:

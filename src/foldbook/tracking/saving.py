@@ -24,10 +24,7 @@ from foldbook.tracking.training_runs import finish_run, start_run
 def start_tracking(name: str, config: Mapping[str, Any], data: Dataset, data_hash: str, folds: Folds) -> TrackedRun:
     facts = {"name": name, "dataset": data.name, "simulated": data.simulated, "task": data.task.kind}
     scheme = {"kind": folds.scheme.kind, "hash": folds.hash}
-    run = start_run(config, facts | {"data_hash": data_hash, "cv": scheme}, rows=len(data.source))
-    # The first model's files take ten times as long as later ones, so a dummy's are made while training runs.
-    run.model_files(ModelDescription({"rows": {"x": 0.0}}, (), {}, ["numpy"], {}))
-    return run
+    return start_run(config, facts | {"data_hash": data_hash, "cv": scheme}, rows=len(data.source))
 
 
 def save_result(result: Result, run: TrackedRun, write_documents: Callable[[Path], None]) -> Path:
