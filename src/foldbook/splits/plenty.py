@@ -23,7 +23,7 @@ def has_plenty(data: Dataset) -> bool:
     codes, weights = pd.factorize(data.units)[0], np.ones(len(data)) if data.weights is None else data.weights
 
     def cases(rows: Mask) -> float:
-        return effective_size(np.bincount(codes[rows], weights[rows])) if weights[rows].any() else 0
+        return effective_size(np.bincount(codes[rows], weights[rows]).astype(float)) if weights[rows].any() else 0
 
     return cases(scored) >= _LEAST_UNITS and all(cases(scored & own) >= _LEAST_OF_AN_OUTCOME for own in _outcomes(data))
 
