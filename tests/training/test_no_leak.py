@@ -9,7 +9,7 @@ from foldbook.config.planning import plan_run
 from foldbook.learners.cross_validation import cross_validate
 from foldbook.learners.recipe import Recipe
 
-MODELS = ["dummy", "linear", "ols", "glm", "forest", "svm", "mlp", "lightgbm", "catboost", "gp"]
+MODELS = ["dummy", "linear", "ols", "glm", "forest", "svm", "mlp", "lightgbm", "catboost", "gp", "xgboost"]
 
 
 def change_from_scrambling(learner, plan):

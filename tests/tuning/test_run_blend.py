@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.model_selection import KFold
 
 import foldbook
 from foldbook.cli.dispatch import run_command
@@ -91,6 +92,22 @@ def test_a_holdout_learns_its_weights_but_no_row_from_its_own_truth():
     after = cross_validate(plan.learner, replace(plan.data, frame=frame), plan.folds).table["prediction"].to_numpy()
     assert after[0] == before[0]
     assert (after != before).mean() > 0.5
+
+
+@pytest.mark.slow
+def test_reopened_runs_take_their_python_objects_again(workdir):
+    def hits(truth, called):
+        return float(np.mean(truth == called))
+
+    frame, splitter = simulated("binary"), KFold(2)
+    runs = [run.folder for run in halves(frame, cv=splitter, metric=hits, track=True)]
+    with pytest.raises(UserError, match="trained on a DataFrame"):
+        foldbook.blend(runs)
+    with pytest.raises(UserError, match="given their folds in Python"):
+        foldbook.blend(runs, data=frame)
+    blend = foldbook.open_run(foldbook.blend(runs, data=frame, cv=splitter).folder)
+    assert blend.summary["primary"] == "hits"
+    assert blend.evaluation.value("hits") == pytest.approx(blend.summary["metrics"]["accuracy"]["value"])
 
 
 def test_a_threshold_is_chosen_again_for_the_mean():

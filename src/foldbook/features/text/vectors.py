@@ -35,7 +35,7 @@ def vectors_of(texts: pd.Series, weights: Pretrained, prefix: str) -> Floats:
     for start in range(0, len(distinct), _TEXTS_AT_ONCE):
         with _ONE_AT_A_TIME:
             records += _records(distinct[start : start + _TEXTS_AT_ONCE].tolist(), weights)
-    return np.frombuffer(b"".join(records), "<f4").reshape(len(distinct), -1)[codes]
+    return np.asarray(np.frombuffer(b"".join(records), "<f4").reshape(len(distinct), -1)[codes])
 
 
 def _records(texts: list[str], weights: Pretrained) -> list[bytes]:
