@@ -10,6 +10,8 @@ from sklearn.model_selection import KFold
 import foldbook
 from foldbook.cli.dispatch import run_command
 from foldbook.core.errors import UserError
+from foldbook.learners.blending.shrinkage import shrunk_weights
+from foldbook.learners.blending.weights import blend_weights
 from foldbook.learners.cross_validation import cross_validate
 
 
@@ -75,8 +77,19 @@ def test_a_folds_own_truth_does_not_move_its_weights(pair):
     assert set(before["fold"][moved]) == {1, 2}
 
 
+def test_weights_do_not_follow_chance_but_drop_a_harmful_run(pair):
+    rng, task = np.random.default_rng(0), pair[0].evaluation.task
+    y = rng.normal(size=(100, 1))
+    alike = 0.3 * rng.normal(size=(6, 100, 1))
+    assert np.ptp(blend_weights(alike, y, task, units=100)) > 0.05
+    assert shrunk_weights(alike, y, task, units=100) == pytest.approx([1 / 6] * 6)
+    assert shrunk_weights(np.r_[alike, alike[:1] + 50], y, task, units=100) == pytest.approx([1 / 6] * 6 + [0])
+    assert shrunk_weights(np.r_[alike, alike[:1] + y], y, task, units=100)[-1] > 0.9
+
+
 def test_in_time_order_only_the_first_fold_has_equal_weights():
-    runs = halves(simulated().assign(day=pd.date_range("2020-01-01", periods=90)), "cv=forward", time="day")
+    frame = simulated().assign(day=pd.date_range("2020-01-01", periods=90))
+    runs = foldbook.grid("cv=forward", model=["ols", "dummy"], data=frame, target="y", time="day", track=False)
     table = foldbook.blend(runs, track=False).predictions
     equal = np.isclose(table["prediction"], sum(run.predictions["prediction"] for run in runs) / 2)
     assert (equal == (table["fold"] == 0)).all()
@@ -88,9 +101,10 @@ def test_a_holdout_learns_its_weights_but_no_row_from_its_own_truth():
     assert blend.evaluation.value("rmse") < 1.3 * runs[0].evaluation.value("rmse")
     plan, before = blend.trained.plan, blend.predictions["prediction"].to_numpy()
     frame = plan.data.frame.copy()
-    frame.loc[blend.predictions["row"][0], "y"] = -9 * before[0]
+    own = np.abs(before).argmax()
+    frame.loc[blend.predictions["row"][own], "y"] = -50 * before[own]
     after = cross_validate(plan.learner, replace(plan.data, frame=frame), plan.folds).table["prediction"].to_numpy()
-    assert after[0] == before[0]
+    assert after[own] == before[own]
     assert (after != before).mean() > 0.5
 
 
@@ -114,9 +128,7 @@ def test_a_threshold_is_chosen_again_for_the_mean():
     blend = foldbook.blend(halves(simulated("binary"), "cv.folds=3", "postprocess.sensitivity=0.9"), track=False)
     table = blend.predictions
     assert table["threshold"].nunique() == 3
-    assert (table["proba_yes"][table["truth"] == "yes"] > blend.predictor.threshold).mean() == pytest.approx(
-        0.9, abs=0.03
-    )
+    assert 0.9 <= (table["proba_yes"][table["truth"] == "yes"] > blend.predictor.threshold).mean() < 0.95
 
 
 def test_runs_may_derive_different_columns_under_one_name(workdir):

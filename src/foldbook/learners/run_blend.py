@@ -13,7 +13,8 @@ from foldbook.core.errors import UserError
 from foldbook.core.predictions import Predictions
 from foldbook.core.weights import in_proportion, weights_at
 from foldbook.features.spec import Features
-from foldbook.learners.blending.weights import WeightedMean, blend_weights
+from foldbook.learners.blending.shrinkage import shrunk_weights
+from foldbook.learners.blending.weights import WeightedMean
 from foldbook.learners.cross_validation import fold_table
 from foldbook.learners.inner_folds import merged
 from foldbook.learners.interface import FoldFit, Options, Selection
@@ -84,7 +85,7 @@ class RunBlend:
         weights, sampling = np.full(len(outputs), 1 / len(outputs)), weights_at(data.weights, rows)
         if len(rows):
             drawn, units = in_proportion(sampling, len(rows)), len(np.unique(data.units[rows]))
-            weights = blend_weights(outputs[:, drawn], data.y[rows[drawn]], data.task, units=units, metric=self.metric)
+            weights = shrunk_weights(outputs[:, drawn], data.y[rows[drawn]], data.task, units=units, metric=self.metric)
         after = self.postprocess
         if after.goal and not len(rows):
             raise UserError(
