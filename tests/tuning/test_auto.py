@@ -12,7 +12,7 @@ from foldbook.tasks.regression import Regression
 from foldbook.workflows.train import fit_plan
 
 QUANTITY = Regression(("y",))
-SLOW_MEMBERS = ("gp", "mlp", "catboost", "extra_trees", "svm", "forest", "lightgbm_random", "lightgbm_small")
+SLOW_MEMBERS = ("boosted_gp", "mlp", "catboost", "extra_trees", "lightgbm_random")
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def blended(planned):
     """A portfolio of the linear model and LightGBM, with time to spare."""
 
     def fit(frame, *settings, **roles):
-        without = [f"model.portfolio.{name}=null" for name in SLOW_MEMBERS]
+        without = [f"model.portfolio.{name}=null" for name in (*SLOW_MEMBERS, "lightgbm.vary")]
         return fit_plan(planned(frame, "model=auto", "model.budget=600", *without, *settings, **roles))
 
     return fit

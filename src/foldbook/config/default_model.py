@@ -10,7 +10,11 @@ DEFAULT = "recommended"
 GENERAL = "lightgbm"
 """It takes every task and every size, and the default's settings are its settings."""
 
-_MOST_ROWS_TO_BLEND = 10_000
+_BLENDED = ("binary", "multiclass", "regression")
+# The blend's Gaussian process learns from 3,000 rows at most, so its gain has faded by this size.
+_MOST_ROWS_TO_BLEND, _MOST_CELLS_TO_BLEND = 20_000, 10_000_000
+# Past this a Gaussian process is slower than LightGBM and no better. For classes it is no better at any size.
+_MOST_STRUCTURES_FOR_A_GP = 2000
 
 
 def is_left_open(config: Mapping[str, Any], typed: Collection[str] = ()) -> bool:
@@ -21,5 +25,11 @@ def is_left_open(config: Mapping[str, Any], typed: Collection[str] = ()) -> bool
 
 def model_for(data: Dataset) -> str:
     """The name of a preset. It depends on the table alone, so that every machine chooses alike."""
-    plain = data.reshape is None and not data.roles.of_kind("smiles")
-    return data.task.small_table_model if plain and len(data) <= _MOST_ROWS_TO_BLEND else GENERAL
+    if data.reshape is not None:
+        return GENERAL
+    if data.roles.of_kind("smiles"):
+        return "gp" if data.task.kind == "regression" and len(data) <= _MOST_STRUCTURES_FOR_A_GP else GENERAL
+    # Each target has its own models.
+    rows = len(data) * len(data.task.targets)
+    small = rows <= _MOST_ROWS_TO_BLEND and rows * len(data.roles.features) <= _MOST_CELLS_TO_BLEND
+    return "blend" if small and data.task.kind in _BLENDED else GENERAL

@@ -14,7 +14,7 @@ from foldbook.learners.blending.members import Member
 from foldbook.learners.interface import Learner
 from foldbook.learners.tuning.settings import TuneSettings, require_seconds
 
-_MEMBER_KEYS = ("cost", "share", "essential", "averaged")
+_MEMBER_KEYS = ("cost", "share", "essential", "averaged", "vary")
 
 
 def build_learner(config: Mapping[str, Any], *, hashes: tuple[str, ...] = ()) -> Learner:
@@ -60,9 +60,10 @@ def _require_candidates(model: Mapping[str, Any], tune: TuneSettings | None) -> 
 def _blend(config: Mapping[str, Any]) -> Blend:
     model = config["model"]
     require_known(model, ["_target_", "budget", "portfolio", "space", "class_weight"], where="model")
-    require_seconds(model.get("budget"), setting="model.budget")
+    if (budget := model.get("budget")) is not None:
+        require_seconds(budget, setting="model.budget")
     if model.get("space"):
-        raise UserError("model=auto has no settings to search. Leave out model.space, or tune one model.")
+        raise UserError("A blend has no settings to search. Leave out model.space, or tune one model.")
     if not isinstance(model.get("portfolio"), Mapping) or not any(model["portfolio"].values()):
         raise UserError("model.portfolio needs at least one member; see conf/model/auto.yaml.")
     members, shared = [], {key: model[key] for key in ["class_weight"] if model.get(key) is not None}
@@ -74,4 +75,4 @@ def _blend(config: Mapping[str, Any]) -> Blend:
         parameters = {key: value for key, value in entry.items() if key not in ("model", *_MEMBER_KEYS)}
         recipe = build_recipe({**config, "model": {"_target_": entry["model"], **shared, **parameters}})
         members.append(Member(name, recipe, **{key: entry[key] for key in _MEMBER_KEYS if key in entry}))
-    return Blend(members, model["budget"], build_scheme(config))
+    return Blend(members, budget, build_scheme(config))

@@ -81,8 +81,6 @@ class Task(metaclass=ABCMeta):
     takes_threshold: ClassVar[bool] = False
     loss_metric: ClassVar[str]
     """A metric that exists for any rows, to tune by where the chosen one does not."""
-    small_table_model: ClassVar[str] = "lightgbm"
-    """The preset for a small plain table, in a run with no `model=`."""
     horizon_metrics: ClassVar[tuple[str, ...]] = ()
     """Those to show with an interval at each horizon, if not the run's own."""
 

@@ -82,6 +82,9 @@ RegressedHazard: foldbook.models.glm.hazards.RegressedHazard
 Covariances: foldbook.models.glm.inference.Covariances
 LeastSquaresGlm: foldbook.models.glm.regression.LeastSquaresGlm
 LikelihoodGlm: foldbook.models.glm.regression.LikelihoodGlm
+BoostedProcess: foldbook.models.boosted_gp.BoostedProcess
+BoostedProcessWithErrorBars: foldbook.models.boosted_gp.BoostedProcessWithErrorBars
+boosted_gp: foldbook.models.boosted_gp.boosted_gp
 Hyperparameters: foldbook.models.gp.evidence.Hyperparameters
 GaussianProcess: foldbook.models.gp.process.GaussianProcess
 GaussianProcessClassifier: foldbook.models.gp.process.GaussianProcessClassifier

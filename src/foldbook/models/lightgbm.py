@@ -105,6 +105,7 @@ def lightgbm(
     context: Context,
     *,
     patience: int | None = known.PATIENCE,
+    stopping_splits: int | None = None,
     quick: bool = False,
     seconds: float | None = None,
     **parameters: Any,
@@ -143,5 +144,11 @@ def lightgbm(
     # A forest only gains from more trees, and DART's loss jumps whenever it drops one.
     patience = patience if known.boosting_of(parameters) == "gbdt" else None
     return LightGBM(
-        context, chosen, rounds=rounds, patience=patience, splits=3 if small else 1, quick=quick, seconds=seconds
+        context,
+        chosen,
+        rounds=rounds,
+        patience=patience,
+        splits=stopping_splits or (3 if small else 1),
+        quick=quick,
+        seconds=seconds,
     )

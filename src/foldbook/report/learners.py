@@ -165,14 +165,18 @@ def _verdict(tuning: Tuning, tuned: float | None) -> str:
 def _of_blending(
     outcome: Outcome, blending: Blending, metric: str, budget: float | None, source: str, notes: Sequence[str]
 ) -> LearnerReport:
-    members = blending.members
+    # Of the variations, only those that the blend uses are listed.
+    members = [each for each in blending.members if each.drawn is None or each.weight]
     rows = [(each.name, each.weight, each.score, round(each.seconds, 2), member_note(each)) for each in members]
     table = pd.DataFrame(rows, columns=["member", "weight", metric, "seconds", "note"])
     used = {each.name: each.weight for each in sorted(members, key=lambda each: -each.weight) if each.weight}
     listed = ", ".join(f"{name} {weight:.0%}" for name, weight in used.items())
+    count = sum(each.state == "fitted" for each in blending.members)
+    chosen = f", chosen from {count} models that were fitted within {budget:g} s" if budget else ""
+    sharpened = getattr(outcome.predictor.fitted, "sharpness", 1) != 1
     methods = (
-        f"The model is a weighted mean ({listed}) from {sum(each.state == 'fitted' for each in members)} models "
-        f"fitted within {budget:g} s. Each fold was scored with weights learned from predictions for {source}."
+        f"The blend is a weighted mean ({listed}){chosen}{', calibrated by temperature scaling' * sharpened}. "
+        f"Each fold was scored with weights learned from predictions for {source}."
     )
     failed = [each for each in members if each.state == "failed"]
     return LearnerReport(
@@ -185,6 +189,6 @@ def _of_blending(
         notes=[
             *notes,
             f"Blend: {listed}.",
-            *[f"The least possible work took more than the {budget:g} s."] * blending.late,
+            *([f"The least possible work took more than the {budget:g} s."] if blending.late else []),
         ],
     )

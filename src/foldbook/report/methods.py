@@ -16,6 +16,7 @@ from foldbook.features.imputation import ImputingEncoder
 from foldbook.features.log_scale import LogScale
 from foldbook.features.molecules import MoleculeEncoder
 from foldbook.features.text import TextEncoder
+from foldbook.learners.blending.weights import WeightedMean
 from foldbook.metrics.classification import POOLED
 from foldbook.metrics.drift import next_stretch
 from foldbook.predictors.least_loss import LeastLossRule
@@ -39,6 +40,7 @@ _MODELS = {
     "tabicl": ("TabICL, a pretrained network for tables,", "tabicl"),
     "keras": ("a neural network", "keras"),
     "gp": ("a Gaussian process", ""),
+    "boosted_gp": ("a Gaussian process corrected by gradient-boosted trees", "lightgbm"),
 }
 _KINDS = {"number": "numeric", "category": "categorical", "date": "date", "text": "free-text", "smiles": "molecular"}
 _SPLITS = {
@@ -127,30 +129,56 @@ def _in_words(step: object) -> str:
     return getattr(step, "wording", None) or re.sub(r"(?<=[a-z])(?=[A-Z])", " ", type(step).__name__).lower()
 
 
+def _factory(target: str) -> str:
+    return target.rpartition(".")[2] if target.startswith("foldbook.") else ""
+
+
+def _name(result: Result, target: str) -> str:
+    """A model's, with its library."""
+    factory, theirs = _factory(target), target.startswith("sklearn.")
+    name, library = _MODELS.get(factory, (target.rpartition(".")[2], "scikit-learn") if theirs else (target, ""))
+    library = library and f" in {library} {library_versions().get(library, '')}".rstrip()
+    return result.data.task.model_names.get(factory, name) + library
+
+
 def _model(result: Result, *, searched: bool) -> Iterator[str]:
     fitted, model = result.outcome.predictor.fitted, result.design.model
-    if not isinstance(fitted, Steps):
-        return
     # A search across models has no one model, and names them itself.
     target, settings = (model.target, {**model.parameters, "joint": model.joint or None}) if model else ("", {})
+    if isinstance(fitted, WeightedMean) and (portfolio := settings.get("portfolio")):
+        targets = [entry["model"] for entry in portfolio.values() if entry]
+        yield f"The model was a blend of {_listed(dict.fromkeys(_name(result, each) for each in targets))}."
+        members = [each for each in fitted.members if isinstance(each, Steps)]
+        yield from _fitting(result, members, {}, penalised="linear" in map(_factory, targets))
+    if not isinstance(fitted, Steps):
+        return
     if isinstance(given := settings.get("estimator"), Given):
         target, settings = repr(given.value), settings | {"estimator": None}
-    factory = target.rpartition(".")[2] if target.startswith("foldbook.") else ""
-    name, library = _MODELS.get(factory, (target.rpartition(".")[2] if target.startswith("sklearn.") else target, ""))
-    library = library or "scikit-learn" * target.startswith("sklearn.")
-    name = result.data.task.model_names.get(factory, name)
-    estimator = fitted.heads[0].estimator
-    if own := regression_name(estimator):
-        name, library = own, ""
-    library = library and f" in {library} {library_versions().get(library, '')}".rstrip()
+    estimator, factory = fitted.heads[0].estimator, _factory(target)
     if target:
-        yield f"The model was {name}{library}{'' if searched or factory == 'glm' else _settings(settings)}."
+        shown = "" if searched or factory == "glm" else _settings(settings)
+        yield f"The model was {regression_name(estimator) or _name(result, target)}{shown}."
     yield from regression_sentences(estimator)
     yield getattr(estimator, "methods", "")
-    encoding, steps = fitted.encoding, []
-    if encoding.inputs.raw:
+    penalised = factory == "linear" and isinstance(settings.get("penalty"), str | None) and not searched
+    if fitted.encoding.inputs.raw:
         yield "All its steps were fitted on each fold's training rows."
-        return
+    else:
+        yield from _fitting(result, [fitted], settings, penalised=penalised)
+
+
+def _fitting(result: Result, models: list[Steps], settings: Mapping[str, Any], *, penalised: bool) -> Iterator[str]:
+    """What was done before and after the models' fits. A blend has several `models`, and each thing is said once."""
+    steps: list[str] = []
+    yield from dict.fromkeys(sentence for each in models for sentence in _preparation(result, each, settings, steps))
+    if steps := [*dict.fromkeys(steps), *["the choice of the penalty"] * penalised]:
+        yield (text := f"{_listed(steps)} used each fold's training rows only.")[0].upper() + text[1:]
+    yield from dict.fromkeys(sentence for each in models for sentence in _predictions(result, each))
+
+
+def _preparation(result: Result, fitted: Steps, settings: Mapping[str, Any], steps: list[str]) -> Iterator[str]:
+    """The sentences on the features. Steps that need only a name are added to `steps`."""
+    encoding, estimator = fitted.encoding, fitted.heads[0].estimator
     kinds = {result.data.roles.features.get(column, "number") for column in encoding.columns}
     settings_of = result.design.encoders
     for encoder, _ in encoding.steps:
@@ -177,10 +205,10 @@ def _model(result: Result, *, searched: bool) -> Iterator[str]:
         steps.append(_in_words(fitted.scale))
     if "validation" in getattr(estimator, "learning_curve_", {}) and settings.get("patience", True):
         steps.append("early stopping")
-    if target.endswith(".linear") and isinstance(settings.get("penalty"), str | None) and not searched:
-        steps.append("the choice of the penalty")
-    if steps:
-        yield (text := f"{_listed(steps)} used each fold's training rows only.")[0].upper() + text[1:]
+
+
+def _predictions(result: Result, fitted: Steps) -> Iterator[str]:
+    estimator = fitted.heads[0].estimator
     if isinstance(estimator, OrderedClassifier):
         yield (
             "It learned each class's place in the order, and a proportional-odds model of its predictions in inner "

@@ -24,7 +24,8 @@ _NOT_FITTED = {
 
 def member_note(member: MemberResult) -> str:
     if member.state == "fitted":
-        return "" if member.rows == 1 else f"learned from as little as {member.rows:.1%} of the rows"
+        drawn = ", ".join(f"{name}={value}" for name, value in (member.drawn or {}).items())
+        return drawn if member.rows == 1 else f"learned from as little as {member.rows:.1%} of the rows"
     return f"failed: {member.error}" if member.state == "failed" else _NOT_FITTED[member.state]
 
 
@@ -60,7 +61,8 @@ def _show_study(step: StudyOpened) -> None:
 
 def _news(step: Progress, metric: str) -> str:
     if isinstance(step, MemberEnded):
-        return f"Portfolio ({step.member.name} {member_note(step.member) or 'fitted'})"
+        note = "fitted" if step.member.state == "fitted" else member_note(step.member)
+        return f"Portfolio ({step.member.name} {note})"
     if not isinstance(step, TrialEnded) or not complete(step.trials):
         return "Fitting"
     leader = best(step.trials)

@@ -20,6 +20,7 @@ def _lags_by_series(kind: Any, old: State) -> tuple[Any, State]:
 
 # By each class's stable name, without its prefix.
 UPGRADES: dict[str, Upgrade] = {
+    "Blend": with_added(sharpness=1.0),
     **dict.fromkeys(
         ("GaussianProcess", "GaussianProcessClassifier", "GaussianProcessMean"), with_added(warp="none", _warp=None)
     ),

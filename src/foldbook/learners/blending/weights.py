@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 import scipy
 
-from foldbook.core.arrays import Floats
+from foldbook.core.arrays import Floats, Ints
 from foldbook.core.predictions import Predictions
 from foldbook.core.task import Task
 from foldbook.predictors.postprocess import Postprocess
@@ -16,6 +17,10 @@ from foldbook.predictors.predictor import Fitted
 # In units of log-likelihood: a prior that keeps weights within about 0.2 of equal until the rows say otherwise.
 _PULL_TO_EQUAL = 10.0
 _LEAST_WEIGHT = 0.03
+# Each member costs time to save and to predict with.
+_MOST_MEMBERS = 10
+_PULL_TO_UNCHANGED = 5.0
+_SHARPNESSES = np.exp(np.linspace(-0.7, 0.9, 33))
 
 BlendLoss = tuple[Floats, Callable[[Floats], tuple[Floats, Floats]]]
 """Members by numbers to be mixed, and what gives the loss of each mixed number with its slope."""
@@ -23,12 +28,13 @@ BlendLoss = tuple[Floats, Callable[[Floats], tuple[Floats, Floats]]]
 
 @dataclass(frozen=True, eq=False)
 class WeightedMean:
-    """`weights` sum to 1."""
+    """`weights` sum to 1. The mean probabilities of classes are raised to the power `sharpness`."""
 
     task: Task
     members: Sequence[Fitted]
     weights: Sequence[float]
     postprocess: Postprocess
+    sharpness: float = 1.0
 
     def predict(self, frame: pd.DataFrame) -> Predictions:
         return self.mix([member.predict(frame) for member in self.members])
@@ -36,10 +42,13 @@ class WeightedMean:
     def mix(self, predictions: Sequence[Predictions]) -> Predictions:
         """From each member's predictions, in order."""
         mean = np.average(np.array([each.outputs for each in predictions]), axis=0, weights=self.weights)
-        return self.postprocess.called(self.task.from_outputs(self.postprocess(mean, self.task)))
+        return self.postprocess.called(
+            self.task.from_outputs(self.postprocess(sharpened(mean, self.sharpness), self.task))
+        )
 
     def problems(self, frame: pd.DataFrame) -> pd.Series | None:
-        return self.members[0].problems(frame)
+        found = [each for member in self.members if (each := member.problems(frame)) is not None]
+        return reduce(lambda first, other: first.fillna(other), found) if found else None
 
 
 def blend_weights(predicted: Floats, truth: Floats, task: Task, *, units: int, metric: str = "") -> Floats:
@@ -63,6 +72,27 @@ def blend_weights(predicted: Floats, truth: Floats, task: Task, *, units: int, m
     found = scipy.optimize.minimize(
         objective, start, jac=True, method="SLSQP", bounds=bounds, constraints=whole, tol=1e-7
     ).x
+    if count > _MOST_MEMBERS:
+        kept, weights = np.sort(np.argsort(-found, kind="stable")[:_MOST_MEMBERS]), np.zeros(count)
+        weights[kept] = blend_weights(predicted[kept], truth, task, units=units, metric=metric)
+        return weights
     found = np.where(found >= min(_LEAST_WEIGHT, found.max()), found, 0)
     better = found.sum() > 0 and objective(found / found.sum())[0] < objective(start)[0]
     return np.asarray(found / found.sum() if better else start)
+
+
+def sharpened(probabilities: Floats, sharpness: float) -> Floats:
+    if sharpness == 1:
+        return probabilities
+    raised = (probabilities + 1e-6) ** sharpness
+    return np.asarray(raised / raised.sum(axis=1, keepdims=True))
+
+
+def best_sharpness(probabilities: Floats, codes: Ints, *, units: int) -> float:
+    """Temperature scaling. A mean of several models' probabilities is usually too unsure."""
+
+    def loss(sharpness: float) -> float:
+        of_truth = sharpened(probabilities, sharpness)[np.arange(len(codes)), codes]
+        return float(-units * np.log(of_truth + 1e-15).mean() + _PULL_TO_UNCHANGED * np.log(sharpness) ** 2)
+
+    return float(min(_SHARPNESSES, key=loss))
