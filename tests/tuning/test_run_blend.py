@@ -147,6 +147,17 @@ def test_runs_may_derive_different_columns_under_one_name(workdir):
     assert foldbook.explain(blend, fresh)["total"].to_numpy() == pytest.approx(wanted)
 
 
+@pytest.mark.slow
+def test_a_row_that_one_run_cannot_read_gets_a_reason():
+    smiles = [f"{'C' * (1 + each % 11)}{'ONS'[each % 3]}C1{'C' * (2 + each % 7)}1" for each in range(40)]
+    frame = simulated(rows=40).assign(smiles=smiles, y=lambda rows: rows["a"] + rows["smiles"].str.len() / 4)
+    shared = {"data": frame, "target": "y", "smiles": "smiles", "model": "linear", "track": False}
+    own = (["features.columns=[a]"], ["features.columns=[smiles]", "features=ecfp"])
+    runs = [foldbook.train(*each, "model.penalty=1", "cv=kfold", "cv.folds=2", **shared) for each in own]
+    table = foldbook.blend(runs, track=False).predictor.predict(frame[:2].assign(smiles=[smiles[0], "no molecule"]))
+    assert table["prediction"].isna().tolist() == table["reason"].notna().tolist() == [False, True]
+
+
 def test_runs_that_do_not_belong_together_are_refused(pair):
     def refusal(frame, *settings, **roles):
         keywords = {"target": "y", "model": "linear", "track": False, "cv": 3} | roles
