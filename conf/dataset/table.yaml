@@ -14,7 +14,7 @@ time: auto  # the column that orders the rows; auto detects it, none shuffles th
 fold: null  # a column with your own fold for each row
 weight: null  # the column of sampling weights, for fitting and scoring
 site: null  # the column of centres; each is tested after training on the others
-smiles: auto  # a column of molecules; auto takes one named smiles
+smiles: auto  # a column of molecules; auto detects it by its name or its cells
 text: []  # columns of free text, if they are not detected
 categories: []  # numeric columns to treat as categorical
 drop: []  # columns that are not features
