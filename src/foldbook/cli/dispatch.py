@@ -7,11 +7,10 @@ import io
 import os
 import signal
 import sys
-import warnings
 from collections.abc import Sequence
 
 from foldbook.cli.parser import Parser, require_read_options, require_settings
-from foldbook.core.errors import FoldbookWarning, UserError, did_you_mean
+from foldbook.core.errors import UserError, did_you_mean, hide_library_warnings
 
 COMMANDS = {
     "train": "cross-validate a model, fit it to all rows and save it",
@@ -48,11 +47,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     debugging = bool(os.environ.get("FOLDBOOK_DEBUG"))
     if not debugging and not sys.warnoptions:
-        # Users can do nothing about the warnings of the libraries underneath; findings say what they can.
-        warnings.simplefilter("ignore")
-        warnings.simplefilter("default", FoldbookWarning)
-        # Fits in threads can reset those filters for a moment, so the choice is made again here.
-        warnings.showwarning = _show_own_warning
+        hide_library_warnings()
     try:
         run_command(arguments)
     except BrokenPipeError:
@@ -72,11 +67,6 @@ def main(argv: Sequence[str] | None = None) -> None:
         os._exit(130)
     finally:
         gc.freeze()
-
-
-def _show_own_warning(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
-    if issubclass(category, FoldbookWarning):
-        print(f"Warning: {message}", file=sys.stderr)
 
 
 def _message(error: Exception) -> str:
