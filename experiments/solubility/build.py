@@ -9,11 +9,20 @@ import pandas as pd
 from writeup import evaluate, markdown_sections, markdown_table, score_table
 
 import foldbook
+from foldbook.config.composing import compose
+from foldbook.config.planning import plan_run
+from foldbook.learners.cross_validation import cross_validate
 
 HERE = Path(__file__).parent
 PRESETS = {"Published": "experiment=solubility_published", "Default GP": "experiment=solubility"}
 FIELD = {"ESOL": "esol", "FreeSolv": "freesolv", "Photoswitch": "photoswitch"}
 USUAL_SEEDS, FRESH_SEEDS = range(20), range(1000, 1020)
+
+
+def held_out(*settings: str) -> Any:
+    """The scores alone. A run would also fit all the rows, which takes longer than the split."""
+    plan = plan_run(compose(list(settings)))
+    return cross_validate(plan.learner, plan.prepared, plan.folds, jobs=1)
 
 
 def over_seeds(seeds: Iterable[int], *settings: str, data: Any = None) -> list[Any]:
@@ -40,18 +49,18 @@ def main() -> None:
         name: over_seeds(USUAL_SEEDS, preset, "cv=kfold", "cv.train_size=null", data=fifty)
         for name, preset in PRESETS.items()
     }
-    fresh = {name: over_seeds(FRESH_SEEDS, preset) for name, preset in PRESETS.items()}
+    fresh = {name: [held_out(preset, f"seed={seed}") for seed in FRESH_SEEDS] for name, preset in PRESETS.items()}
+    split = ("model=gp", "cv=holdout", "cv.protocol=sklearn")
     field = {
-        f"{name}, {label}": over_seeds(seeds, f"dataset={dataset}", "model=gp", "cv=holdout", "cv.protocol=sklearn")
+        name: [held_out(f"dataset={dataset}", *split, f"seed={seed}") for seed in FRESH_SEEDS]
         for name, dataset in FIELD.items()
-        for label, seeds in (("seeds 0 to 19", USUAL_SEEDS), ("fresh seeds", FRESH_SEEDS))
     }
-    large = {"AqSolDB": evaluate("dataset=aqsoldb", "model=gp", "cv=holdout")}
+    large = {"AqSolDB": held_out("dataset=aqsoldb", "model=gp", "cv=holdout")}
     sections = {
         "The published split": score_table(same_split, ["r2", "rmse", "mae", "coverage"]),
         "Five folds of the 50, in 20 shuffles": means(five_folds, ["r2", "rmse", "mae"]),
         "20 fresh splits into 50 and 1,240": means(fresh, ["r2", "rmse", "coverage"]),
-        "Other sets, 20 splits of 80% and 20%": means(field, ["rmse", "coverage"]),
+        "Other sets, 20 fresh splits of 80% and 20%": means(field, ["rmse", "coverage"]),
         "9,980 compounds, one split of 80% and 20%": score_table(large, ["r2", "rmse", "coverage"]),
     }
     (HERE / "results.md").write_text(markdown_sections(sections), encoding="utf-8")

@@ -97,9 +97,10 @@ def test_stereochemistry_is_learned_where_stereoisomers_differ(planned, stereo, 
 def test_the_planted_atoms_contribute_most(planned, model, classes):
     table = planted()
     plan = planned(table.assign(y=table["y"] > 1) if classes else table, f"model={model}")
-    atoms = atom_contributions(plan.recipe.fit(plan.data), pd.DataFrame({"smiles": ["C1CC", "N#CCCCc1ccccc1CO"]}))
+    atoms = atom_contributions(plan.recipe.fit(plan.data), pd.DataFrame({"smiles": ["C1CC", "N#CCCCc1ccc(CO)cc1"]}))
     assert atoms["row"].eq(1).all() and atoms["atom"].tolist() == list(range(13))
     assert atoms["contribution"].idxmax() in (0, 1) and atoms["contribution"][:2].mean() > 0.3
+    assert atoms["contribution"][6] == atoms["contribution"][12]
 
 
 @pytest.mark.slow

@@ -65,7 +65,9 @@ def _of_block(predictor: Predictor, frame: pd.DataFrame, column: str) -> pd.Data
     losses = np.full((len(variants), whole.shape[1]), np.nan)
     if valid.any():
         losses[valid] = whole[variants["place"][valid]] - scores(changed[valid])
-    means = pd.DataFrame(losses).groupby([variants[key] for key in ("place", "atom", "element")]).mean()
+    # Equivalent atoms of an aromatic ring leave their double bonds in different places.
+    alike = pd.DataFrame(losses).groupby([variants["place"], variants["symmetry"]]).transform("mean")
+    means = alike.groupby([variants[key] for key in ("place", "atom", "element")]).mean()
     atoms = means.index.to_frame(index=False).take(np.arange(len(means)).repeat(whole.shape[1]))
     place = atoms["place"].to_numpy()
     table = {"row": frame.index[place], "smiles": np.array(texts)[place]}

@@ -49,7 +49,7 @@ def atom_blocks(atoms: pd.DataFrame, *, classes: bool, names: pd.Series | None =
             f"Orange atoms raise the {scale.lower()}{which}, and blue atoms lower it. "
             f"The strongest colour is a change of {number(largest)} when the atom is taken away."
         )
-        blocks += [Gallery(items), Note(legend)]
+        blocks += [Note(legend), Gallery(items)]
     if len(outputs) > _MOST_OUTPUTS:
         blocks.append(Note(f"These are the first {_MOST_OUTPUTS} of the model's {len(outputs)} outputs."))
     return blocks

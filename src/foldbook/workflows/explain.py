@@ -45,11 +45,11 @@ def explain_file(
     table = _table(run, frame, atoms=atoms)
     if not force:
         require_replaceable(output, path, table)
-    drawn = table.loc[table["total"].notna(), "row"].unique()[:_MOST_DRAWN] if page_path else []
-    page = _page(run, frame, drawn) if page_path else None
+    drawn = table.loc[table["total"].notna(), "row"].unique()[:_MOST_DRAWN]
+    page = _page(run, frame, drawn) if page_path and len(drawn) else None
     write_table(table, output)
     simulated = " by a model of simulated data" if run.summary["simulated"] else ""
-    say(f"The contributions to the predictions for {table['row'].nunique():,} rows{simulated} are in {output}")
+    say(f"The contributions to {table['row'].nunique():,} rows' predictions{simulated} are in {output}")
     if page and page_path:
         page.write(page_path)
         say(f"The atoms of {len(drawn):,} molecules are drawn in {page_path}")

@@ -14,10 +14,12 @@ def without_each_atom(smiles: str) -> pd.DataFrame:
 
     Deleting breaks rings and chains, and replacing keeps the size, so each misses what the other shows. The
     stand-in is silicon, which takes most atoms' bonds and is rare in training sets. A `variant` may be invalid.
+    Equivalent atoms share a `symmetry`.
     """
     from rdkit import Chem
 
     molecule, rows = parse(smiles), []
+    symmetry = list(Chem.CanonicalRankAtoms(molecule, breakTies=False))
     Chem.Kekulize(molecule, clearAromaticFlags=True)
     for atom in molecule.GetAtoms():
         at, stand_in = atom.GetIdx(), _GERMANIUM if atom.GetAtomicNum() == _SILICON else _SILICON
@@ -26,8 +28,8 @@ def without_each_atom(smiles: str) -> pd.DataFrame:
             neighbour.SetNoImplicit(False)
         deleted.RemoveAtom(at)
         replaced.ReplaceAtom(at, Chem.Atom(stand_in))
-        rows += [(at, atom.GetSymbol(), _written(each)) for each in (deleted, replaced)]
-    return pd.DataFrame(rows, columns=["atom", "element", "variant"])
+        rows += [(at, atom.GetSymbol(), symmetry[at], _written(each)) for each in (deleted, replaced)]
+    return pd.DataFrame(rows, columns=["atom", "element", "symmetry", "variant"])
 
 
 def _written(molecule: Any) -> str:
