@@ -157,7 +157,7 @@ def plan_recalibration(
     derived = [column for column in rows.frame if column not in given]
     rows = replace(rows, roles=replace(roles, features=features, fold=None, site=None), derived=tuple(derived))
     balanced = "kfold" if rows.strata is None else "stratified"
-    scheme = Scheme("auto" if rows.forward else balanced, folds=max(2, min(Scheme.folds, len(set(rows.units)))))
+    scheme = Scheme("auto" if rows.forward else balanced, folds=max(2, min(Scheme().count, len(set(rows.units)))))
     rows, folds = split(rows, scheme, seed=config["seed"])
     own = {column: kind for column, kind in features.items() if column not in derived}
     data = replace(rows, frame=rows.frame.drop(columns=derived), roles=replace(rows.roles, features=own), derived=None)
