@@ -78,7 +78,7 @@ def suggest(
         outlook = _outlook(candidates, usable, feasible, narrowed=narrowed)
         worth = strategy.worth(outlook)
         ranking = np.lexsort((-worth, ~outlook.within))
-        chosen = ranking[:count]
+        chosen: Ints = ranking[:count]
         if strategy.joint:
             short = _shortlist(outlook, ranking, len(chosen))
             covariances = _covariances(candidates, usable[short], outlook.std[short], noise=not continuous)

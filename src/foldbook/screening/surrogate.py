@@ -54,7 +54,7 @@ class Surrogate:
         if response.code is not None:
             return np.full(len(table), _SPREAD_OF_A_PROBABILITY)
         if "std" in table:
-            return table["std"].to_numpy(float, copy=True)
+            return np.array(table["std"], dtype=float)
         if "low" in table:
             return np.array((table["high"] - table["low"]) / (2 * ndtri((1 + LEVEL) / 2)), dtype=float)
         # A replay's models are not cross-validated, so they have no intervals.
