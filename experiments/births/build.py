@@ -12,6 +12,7 @@ from foldbook.data.series.periods import resample, rolling_mean
 HERE = Path(__file__).parent
 PRESET = "experiment=births"
 VARIANTS = {
+    "The general default for series": ["features=series", "features.target.half_life=null"],
     "No trend": ["features.target=null"],
     "Half-life of the trend fitted in each fold": ["features.target.half_life=null"],
     "The mean, without SMAPE's adjustment": ["postprocess.minimise=false"],

@@ -130,6 +130,13 @@ def test_a_plain_table_keeps_its_features_on_request(plan_for, setting):
     assert plan_for("dataset.target=y", setting, frame=frame).recipe.features.target is None
 
 
+def test_a_plain_table_with_a_measurement_stays_a_regression(plan_for):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"date": MONTHS, "y": rng.normal(1, 1, 84).cumsum(), "offer": rng.integers(0, 2, 84)})
+    assert plan_for("dataset.target=y", frame=frame).recipe.features.target is not None
+    assert plan_for("dataset.target=y", frame=frame.assign(x=rng.normal(size=84))).recipe.features.target is None
+
+
 def test_a_wandering_input_keeps_its_effect(plan_for):
     rng = np.random.default_rng(0)
     frame = pd.DataFrame({"day": pd.date_range("2020", periods=300), "price": 100 + rng.normal(0, 3, 300).cumsum()})

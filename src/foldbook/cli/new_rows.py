@@ -11,7 +11,11 @@ def add_run_and_rows(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("run", metavar="RUN", help="a run's output folder, its MLflow id, or the start of that id")
     parser.add_argument("file", metavar="FILE", type=Path, help="a table with the model's features")
     parser.add_argument(
-        "--table", action="append", default=[], metavar="NAME=FILE", help="a side table of a cohort; can be repeated"
+        "--table",
+        action="append",
+        default=[],
+        metavar="NAME=FILE",
+        help="a side table of a cohort, or history=FILE to forecast a series from newer values; can be repeated",
     )
     parser.add_argument("--force", action="store_true", help="replace any existing output")
     add_read_options(parser)

@@ -10,10 +10,7 @@ from foldbook.core.errors import UserError, some
 from foldbook.data.series.keys import series_labels
 from foldbook.features.series.forecast import Forecast
 from foldbook.features.series.lags import Lags
-from foldbook.predictors.schema import Schema
-
-HISTORY = "history"
-"""The name of the side table that holds newer values."""
+from foldbook.predictors.schema import HISTORY, Schema
 
 
 def newer_rows(schema: Schema, rows: pd.DataFrame) -> pd.DataFrame:

@@ -19,9 +19,9 @@ from foldbook.features.series.forecast import Forecast
 from foldbook.predictors.conformal import Margins
 from foldbook.predictors.estimators import TargetEstimator
 from foldbook.predictors.log_margins import LogMargins
-from foldbook.predictors.newer_values import HISTORY, continued, newer_rows, require_earlier
+from foldbook.predictors.newer_values import continued, newer_rows, require_earlier
 from foldbook.predictors.postprocess import Postprocess
-from foldbook.predictors.schema import Schema
+from foldbook.predictors.schema import HISTORY, Schema
 from foldbook.predictors.tables import long_table
 from foldbook.predictors.unfamiliar import Unfamiliar
 

@@ -27,6 +27,9 @@ from foldbook.features.visits.history import History
 from foldbook.predictors.neighbours import Neighbours
 from foldbook.predictors.ranges import Ranges
 
+HISTORY = "history"
+"""The name of the side table that holds a forecaster's newer values."""
+
 
 @dataclass(frozen=True, eq=False)
 class Schema:
@@ -175,6 +178,8 @@ class Schema:
         self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]
     ) -> tuple[pd.DataFrame, pd.DataFrame]:
         """As a data set's `source` and `frame`, with the derived columns."""
+        if HISTORY in tables and not self.roles.horizon:
+            raise UserError(f"Only predict takes newer values. Leave out the table '{HISTORY}'.")
         frame = with_plain_names(rows)
         frame = frame.rename(columns=self.respelt(frame.columns))
         frame = self._with_structures_named(frame)

@@ -42,14 +42,14 @@ def _over_time(rows: pd.DataFrame, title: str, time: str, target: str, which: st
     means = rows.groupby(["fold", "time"])[columns].mean()
     drawn = means.tail(_TIMES).reset_index()
     figure, axes = new_axes(time, target, width=WIDE, left=0.9)
-    for place, (_, own) in enumerate(drawn.groupby("fold")):
-        # A line ends with its fold, since the next forecast starts from newer values.
-        hidden, marker = "_" * (place > 0), "." * (len(own) == 1)
-        axes.plot(own["time"], own["baseline"], f"{marker}--", color=GREY, linewidth=0.8, label=f"{hidden}baseline")
-        axes.plot(own["time"], own["prediction"], f"{marker}-", color=BLUE, linewidth=1.2, label=f"{hidden}forecast")
-        if "low" in own:
-            band = f"{hidden}95% interval"
-            axes.fill_between(own["time"], own["low"], own["high"], color=BLUE, alpha=0.15, linewidth=0, label=band)
+    # An empty row breaks the lines after each fold, since the next forecast starts from newer values.
+    breaks = drawn.drop_duplicates("fold", keep="last")[["time"]]
+    lines, dots = pd.concat([drawn, breaks]).sort_index(kind="stable"), "." * drawn["fold"].is_unique
+    axes.plot(lines["time"], lines["baseline"], f"{dots}--", color=GREY, linewidth=0.8, label="baseline")
+    axes.plot(lines["time"], lines["prediction"], f"{dots}-", color=BLUE, linewidth=1.2, label="forecast")
+    if "low" in lines:
+        band = lines["time"], lines["low"], lines["high"]
+        axes.fill_between(*band, color=BLUE, alpha=0.15, linewidth=0, label="95% interval")
     axes.plot(drawn["time"], drawn["truth"], "o", color=ORANGE, markersize=2.5, label="observed")
     if drawn["time"].dtype.kind == "M":
         show_dates(axes)

@@ -10,8 +10,8 @@ import pandas as pd
 from mlflow.exceptions import MlflowException
 
 from foldbook.core.errors import UserError
-from foldbook.predictors.newer_values import HISTORY
 from foldbook.predictors.predictor import Predictor
+from foldbook.predictors.schema import HISTORY
 from foldbook.runs.saved_model import load_predictor
 
 

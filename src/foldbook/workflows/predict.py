@@ -19,8 +19,7 @@ from foldbook.data.reading.files import INFERRED, ReadOptions, read_batches, rea
 from foldbook.data.reading.unpacking import is_packed
 from foldbook.data.table import resolve_path
 from foldbook.data.writing import csv_text, write_table
-from foldbook.predictors.newer_values import HISTORY
-from foldbook.predictors.schema import Schema
+from foldbook.predictors.schema import HISTORY, Schema
 from foldbook.predictors.unfamiliar import Unfamiliar
 from foldbook.report.terminal import say
 from foldbook.runs.stored_run import StoredRun

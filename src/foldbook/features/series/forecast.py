@@ -34,7 +34,7 @@ class Forecast:
         half_life: Days until the long-run drift has halved. None ties it to the length of the past.
     """
 
-    wording = "a seasonal decomposition and exponential smoothing of each series, which left the rest to the model"
+    wording = "the seasonal decomposition and exponential smoothing of each series"
 
     half_life: float | None = None
 
