@@ -126,7 +126,7 @@ class _Past:
 
     def mean(self, rows: Ints, train: Ints, season: float | None = None) -> Floats:
         """Of each series, or of each of its places in a season."""
-        keys = self.series
+        keys = self.series.astype(float)
         if season:
             count = round(season / self.step)
             keys = keys * count + np.round((self.times - np.nanmin(self.times)) / season * count) % count

@@ -72,7 +72,7 @@ class Panel:
         steps, rows = self.steps, np.arange(len(self.values))[:, None]
 
         def totals(values: Floats | Mask) -> Floats:
-            sums = np.pad(np.cumsum(values, axis=1), ((0, 0), (1, 0)))
+            sums = np.pad(np.cumsum(np.asarray(values, dtype=float), axis=1), ((0, 0), (1, 0)))
             # A value on the edge of the window counts half.
             low, high = (
                 sums[:, np.searchsorted(steps, edge, "left")] + sums[:, np.searchsorted(steps, edge, "right")]
@@ -95,7 +95,7 @@ class Panel:
         return np.asarray(means[rows, inside] + beyond * np.where(beyond < 0, slope(low, window), slope(high, -window)))
 
 
-def ratio(top: Floats, bottom: Floats | Ints, otherwise: float = np.nan) -> Floats:
+def ratio(top: Floats | Ints, bottom: Floats | Ints, otherwise: float = np.nan) -> Floats:
     out = np.full(np.broadcast_shapes(np.shape(top), np.shape(bottom)), otherwise, dtype=float)
     return np.asarray(np.divide(top, bottom, out=out, where=bottom > 0))
 

@@ -54,7 +54,8 @@ def _clearest_cycle(panel: Panel, least: float) -> float | None:
 
 def decompose(panel: Panel, periods: Sequence[float]) -> tuple[Floats, list[Season]]:
     """The sum of the seasonal parts in each cell of the panel, and the patterns to go on with."""
-    parts, seasons = {period: np.zeros(panel.values.shape) for period in periods}, {}
+    parts: dict[float, Floats] = {period: np.zeros(panel.values.shape) for period in periods}
+    seasons = {}
     # Beside a gap a moving average holds part of the pattern, which the second pass has taken out.
     for _ in range(1 if panel.known.all() and panel.span == len(panel.steps) else 2):
         for period in periods:
@@ -144,6 +145,6 @@ def _best_memory(table: Floats) -> Floats:
     means = ratio(_fading(np.nan_to_num(table), memories), _fading(known.astype(float), memories))
     # A pattern is carried far ahead, so it must not follow what soon passes.
     leads = {1, *(max(1, min(table.shape[1] // 8, most)) for most in (4, 26))}
-    losses = sum(known_mean(np.square(table[:, lead:] - means[:, :, :-lead]), (2, 3), 1) for lead in leads)
+    losses = np.sum([known_mean(np.square(table[:, lead:] - means[:, :, :-lead]), (2, 3), 1) for lead in leads], axis=0)
     evidence = _EVIDENCE * np.maximum(known.sum(axis=(1, 2)) - table.shape[2], 0)
     return np.asarray(_MEMORIES @ by_likelihood(losses, evidence))

@@ -105,7 +105,7 @@ def smoothed(panel: Panel, *, half_life: float) -> Paths:
 def _filtered(panel: Panel, bank: _Bank) -> tuple[Floats, Floats]:
     """By model and series: the state after the last value, and the sum of the squared standardised errors."""
     start = np.nan_to_num(panel.values[np.arange(len(panel.values)), panel.first])
-    state = np.zeros((4, len(bank.damping), len(start)))
+    state: Floats = np.zeros((4, len(bank.damping), len(start)))
     final, squares = state.copy(), np.zeros(state.shape[1:])
     seen = np.clip(np.cumsum(panel.known, axis=1) - 1, 0, _MOST_GAINS - 1)
     alike, ends = (seen == seen[:1]).all(axis=0), set(panel.last.tolist())
