@@ -77,6 +77,17 @@ def test_sampled_values_are_near_those_of_all_subsets(planned):
     assert found == pytest.approx([by_definition(name) for name in names], abs=0.02)
 
 
+def test_a_blends_values_for_many_rows_are_near_the_sampled_ones(planned):
+    frame = numbers().assign(ward=["east", "west", None] * 50)
+    frame = frame.assign(y=frame["y"] + 2 * (frame["ward"] == "east"), b=frame["b"].mask(frame.index % 9 == 0))
+    plan = planned(frame, "model=blend")
+    predictor = plan.learner.fit(plan.prepared)
+    background, rows = made_up_rows(predictor.schema, plan.data), plan.data.frame
+    few, many = (shapley.contributions(predictor, pd.concat([rows] * times), background) for times in (1, 6))
+    assert many.base + many.values.sum(axis=1) == pytest.approx(np.tile(few.base + few.values.sum(axis=1), (6, 1)))
+    assert 0 < np.std(many.values[:150] - few.values) < 0.15 * np.std(few.values)
+
+
 def test_a_rounded_prediction_is_still_the_total(explained):
     table, predicted, exact = explained(numbers(), "model=lightgbm", "postprocess.round=true")
     assert not exact

@@ -1,10 +1,12 @@
 """Splitting each prediction into additive contributions of the columns: Shapley values.
 
 A model's own exact values are used where they add up to its predictions. Any other model is asked for
-predictions along sampled orders of the columns, which is exact too if the model is additive.
+predictions along sampled orders of the columns, which is exact too if the model is additive. A blend is too slow for
+that on many rows, so trees imitate it.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,8 @@ from scipy import sparse
 from foldbook.core.arrays import Floats
 from foldbook.core.matrix import dense
 from foldbook.core.task import LEAST_PROBABILITY
+from foldbook.evaluation.imitation import EXAMPLES, imitated
+from foldbook.learners.blending.weights import WeightedMean
 from foldbook.predictors.made_up import predict_made_up, spread_over
 from foldbook.predictors.predictor import Predictor, Steps
 
@@ -32,7 +36,24 @@ class Contributions:
 
 def contributions(predictor: Predictor, frame: pd.DataFrame, background: pd.DataFrame) -> Contributions:
     """For modelling rows, and for each column of `background`, which holds made-up rows like the training rows."""
-    return _exact(predictor, frame, background) or _sampled(predictor, frame[background.columns], background)
+    if exact := _exact(predictor, frame, background):
+        return exact
+    rows, roles = frame[background.columns], predictor.schema.roles
+    # Trees cannot imitate what a model reads in a text or a structure.
+    plain = not roles.of_kind("text") and not roles.of_kind("smiles")
+    slow = isinstance(predictor.fitted, WeightedMean) and rows.size * 2 * _pairs(rows.shape[1]) > 4 * EXAMPLES
+    if plain and slow:
+        return Contributions(*imitated(partial(_scores, predictor), rows, background), exact=False)
+    return _sampled(predictor, rows, background)
+
+
+def _scores(predictor: Predictor, rows: pd.DataFrame) -> Floats:
+    return predictor.task.additive_scale(predict_made_up(predictor, rows))
+
+
+def _pairs(width: int) -> int:
+    """How many orders of the columns are sampled, each with its reverse."""
+    return int(np.clip(_PREDICTIONS_FOR_A_ROW // max(1, width), _LEAST_ORDERS, _MOST_ORDERS)) // 2
 
 
 def _exact(predictor: Predictor, frame: pd.DataFrame, background: pd.DataFrame) -> Contributions | None:
@@ -80,7 +101,7 @@ def _of_estimator(estimator: Any, X: Any, usual: Any, by_column: Any) -> tuple[F
 def _sampled(predictor: Predictor, rows: pd.DataFrame, background: pd.DataFrame) -> Contributions:
     """Each order starts from a made-up row, and gives it the real row's values one column at a time."""
     width = rows.shape[1]
-    pairs = int(np.clip(_PREDICTIONS_FOR_A_ROW // max(1, width), _LEAST_ORDERS, _MOST_ORDERS)) // 2
+    pairs, scores = _pairs(width), partial(_scores, predictor)
     starts, rng = spread_over(background, pairs), np.random.default_rng(0)
     # An order and its reverse together split every interaction of two columns evenly, as the exact values do.
     turns = np.array([rng.permutation(width) for _ in range(pairs)]).reshape(pairs, width)
@@ -88,10 +109,6 @@ def _sampled(predictor: Predictor, rows: pd.DataFrame, background: pd.DataFrame)
     # By order, step and column: whether the column has its real value yet. The first and last steps are shared.
     real = (turns[:, None, :] < np.arange(1, width)[None, :, None]).reshape(-1, width) if width else turns[:0]
     both = pd.concat([starts, rows], ignore_index=True)
-
-    def scores(table: pd.DataFrame) -> Floats:
-        return predictor.task.additive_scale(predict_made_up(predictor, table))
-
     first, last = scores(starts)[start_of], scores(both[pairs:].reset_index(drop=True))
     values = np.zeros((len(rows), width, last.shape[1]))
     batch = max(1, _CELLS_AT_ONCE // max(1, real.size))
