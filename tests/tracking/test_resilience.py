@@ -145,11 +145,54 @@ def test_validations_that_start_at_once_each_keep_their_result_and_a_full_disk_s
     folders = list(tmp_path.glob("outputs/*"))
     assert sorted(len(pd.read_csv(folder / "predictions.csv")) for folder in folders) == sizes
 
-    before = {path: path.read_bytes() for path in folders[0].iterdir()}
+    before = files_in(folders[0])
     process = start(tmp_path, "run", "240.csv", "-o", str(folders[0]), "--force", command="validate")
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (20_000, 20_000))
     assert "cannot be written" in process.communicate()[1]
-    assert {path: path.read_bytes() for path in folders[0].iterdir()} == before
+    assert files_in(folders[0]) == before
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def two_runs(workdir):
+    for model in ("linear", "svm"):
+        foldbook.train("dataset=diabetes", model=model, output_dir=model)
+    foldbook.load_dataset("dataset=diabetes").frame.drop(columns="progression").mul(1.01).to_csv("new.csv", index=False)
+
+
+@pytest.mark.usefixtures("two_runs")
+def test_a_full_disk_leaves_each_commands_earlier_output_whole(workdir, foldbook_command):
+    for words in [
+        ["paper", "linear", "-o", "out/paper"],
+        ["explain", "linear", "new.csv", "-o", "out/why.csv"],
+        ["suggest", "svm", "new.csv", "-o", "out/next.csv"],
+    ]:
+        foldbook_command(*words, cwd=workdir)
+        before = files_in(workdir / "out")
+        process = start(workdir, *words[1:], "--force", command=words[0])
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (5_000, 5_000))
+        error = process.communicate()[1]
+        assert "out/" in error and "cannot be written" in error and "Traceback" not in error
+        assert files_in(workdir / "out") == before
+
+
+@pytest.mark.usefixtures("two_runs")
+def test_blends_that_start_at_once_or_are_killed_leave_only_whole_runs(workdir):
+    def blend():
+        return start(workdir, "linear", "svm", command="blend")
+
+    crowd = [blend() for _ in range(3)]
+    assert [(each.communicate()[1], each.returncode) for each in crowd] == [("", 0)] * 3
+    cost = kill_after(blend(), math.inf)
+    for share in (0.7, 0.8, 0.9, 0.97):
+        kill_after(blend(), share * cost)
+    assert (blend().communicate()[1], "RUNNING" in statuses(workdir)) == ("", False)
+    finished = [path.parent for path in workdir.glob("outputs/[!.]*/metrics.json")]
+    assert len(finished) >= 5
+    assert len({tuple(foldbook.predict(folder, "new.csv")["prediction"]) for folder in finished}) == 1
 
 
 def test_a_folder_that_cannot_be_written_is_refused_before_training(tmp_path, foldbook_command):

@@ -30,29 +30,34 @@ def write_table(rows: pd.DataFrame | Iterable[pd.DataFrame], path: str | Path) -
     spreadsheet would run as a formula gets a leading apostrophe.
     """
     path = Path(path).expanduser()
-    frames = [rows] if isinstance(rows, pd.DataFrame) else rows
-    name = path.name.lower()
-    if name.endswith((".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst")):
-        raise UserError(f"{path} cannot be written. End the name with .csv, .tsv, .csv.gz, .parquet or .xlsx.")
-    tables = map(_to_arrow, frames)
-    sep = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
     with whole_file(path) as file:
-        if name.endswith((".parquet", ".pq")):
-            _write_parquet(tables, file)
-        elif name.endswith(".xlsx"):
-            _write_workbook(tables, file)
-        elif name.endswith(".gz"):
-            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
-                _write_text(tables, packed, sep)
-        else:
-            _write_text(tables, file, sep)
+        _write([rows] if isinstance(rows, pd.DataFrame) else rows, file, path)
+
+
+def table_bytes(frame: pd.DataFrame, path: Path) -> bytes:
+    """What `write_table` would put in that file."""
+    _write([frame], buffer := io.BytesIO(), path)
+    return buffer.getvalue()
 
 
 def csv_text(frame: pd.DataFrame) -> str:
-    """What `write_table` would put in a CSV file."""
-    buffer = io.BytesIO()
-    _write_text([_to_arrow(frame)], buffer, ",")
-    return buffer.getvalue().decode()
+    return table_bytes(frame, Path("table.csv")).decode()
+
+
+def _write(frames: Iterable[pd.DataFrame], file: Any, path: Path) -> None:
+    name, tables = path.name.lower(), map(_to_arrow, frames)
+    if name.endswith((".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst")):
+        raise UserError(f"{path} cannot be written. End the name with .csv, .tsv, .csv.gz, .parquet or .xlsx.")
+    sep = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
+    if name.endswith((".parquet", ".pq")):
+        _write_parquet(tables, file)
+    elif name.endswith(".xlsx"):
+        _write_workbook(tables, file)
+    elif name.endswith(".gz"):
+        with gzip.GzipFile("", "wb", compresslevel=3, fileobj=file, mtime=0) as packed:
+            _write_text(tables, packed, sep)
+    else:
+        _write_text(tables, file, sep)
 
 
 def _to_arrow(frame: pd.DataFrame) -> pa.Table:

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from foldbook.core.errors import UnfamiliarRowsWarning, UserError
-from foldbook.core.outputs import refuse_existing
+from foldbook.core.errors import UnfamiliarRowsWarning
 from foldbook.data.reading.files import ReadOptions
 from foldbook.data.writing import write_table
 from foldbook.evaluation.atoms import atom_contributions, structures_of
@@ -18,6 +17,7 @@ from foldbook.report.structures import atom_blocks
 from foldbook.report.terminal import say
 from foldbook.workflows.predict import Rows, read_rows, read_side_tables, require_replaceable
 from foldbook.workflows.run import Run
+from foldbook.workflows.table_and_page import page_beside, write_with_page
 
 TITLE = "Atoms that raise or lower the prediction"
 _MOST_DRAWN = 48
@@ -36,22 +36,19 @@ def explain_file(
     run: Run, path: Path, output: Path, *, options: ReadOptions, tables: Mapping[str, Rows], atoms: bool, force: bool
 ) -> None:
     """A model that reads structures also gets a page of drawings beside `output`."""
-    page_path = output.with_suffix(".html") if structures_of(run.predictor) else None
-    if page_path == output:
-        raise UserError("-o names the table, such as contributions.csv. The page is written beside it.")
-    if page_path and page_path.is_file() and f"<title>{TITLE}".encode() not in page_path.read_bytes():
-        refuse_existing(page_path, force=force)
+    page_path = page_beside(output, TITLE, force=force) if structures_of(run.predictor) else None
     frame = _modelling_rows(run, read_rows(path, run.predictor.schema, options), options, tables)
     table = _table(run, frame, atoms=atoms)
     if not force:
         require_replaceable(output, path, table)
     drawn = table.loc[table["total"].notna(), "row"].unique()[:_MOST_DRAWN]
-    page = _page(run, frame, drawn) if page_path and len(drawn) else None
-    write_table(table, output)
+    if has_page := page_path and len(drawn):
+        write_with_page(table, output, _page(run, frame, drawn))
+    else:
+        write_table(table, output)
     simulated = " by a model of simulated data" if run.summary["simulated"] else ""
     say(f"The contributions to {table['row'].nunique():,} rows' predictions{simulated} are in {output}")
-    if page and page_path:
-        page.write(page_path)
+    if has_page:
         say(f"The atoms of {len(drawn):,} molecules are drawn in {page_path}")
 
 

@@ -6,17 +6,15 @@ from dataclasses import dataclass, replace
 from functools import partial, reduce
 from operator import or_
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
 
 from foldbook.core.errors import UserError, require_columns, some
-from foldbook.core.outputs import refuse_existing, write_together
+from foldbook.core.outputs import refuse_existing
 from foldbook.data.molecules import structure_columns
 from foldbook.data.molecules.sets import read_smi
 from foldbook.data.reading.files import INFERRED, ReadOptions
-from foldbook.data.writing import write_table
 from foldbook.predictors.schema import Schema
 from foldbook.predictors.unfamiliar import Unfamiliar
 from foldbook.report.suggestions import TITLE, Proposal, show_suggestions, skipped_lines, suggestions_page
@@ -30,6 +28,7 @@ from foldbook.screening.suggestions import suggest
 from foldbook.screening.surrogate import Surrogate
 from foldbook.workflows.predict import Rows, read_rows, require_replaceable
 from foldbook.workflows.run import Run, RunLike
+from foldbook.workflows.table_and_page import page_beside, write_with_page
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,11 +108,8 @@ def suggest_to_file(
 
     Existing files are replaced only if they hold earlier suggestions with the same columns, or with `force`.
     """
-    if (page_path := output.with_suffix(".html")) == output:
-        raise UserError("-o names the table, such as next.csv. The page is written beside it.")
     # Found now, a file that is in the way costs no waiting.
-    if page_path.is_file() and f"<title>{TITLE}".encode() not in page_path.read_bytes():
-        refuse_existing(page_path, force=force)
+    page_path = page_beside(output, TITLE, force=force)
     # The pool, and earlier suggestions that are the record of what is on order, are no outputs.
     if any(each and each.expanduser().resolve() == output.resolve() for each in (pool, options.get("exclude"))):
         refuse_existing(output, force=force)
@@ -121,10 +117,7 @@ def suggest_to_file(
     if not force:
         require_replaceable(output, pool or Path(), ranking.table)
     replaced = " in place of the earlier ones" if output.exists() else ""
-    with TemporaryDirectory() as folder:
-        write_table(ranking.table, draft := Path(folder, output.name))
-        page = suggestions_page(ranking.proposal).html().encode()
-        write_together({output: draft.read_bytes(), page_path: page}, force=True)
+    write_with_page(ranking.table, output, suggestions_page(ranking.proposal))
     show_suggestions(ranking.proposal)
     for note in ranking.unfamiliar.notes():
         say(note)
