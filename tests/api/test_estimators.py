@@ -37,3 +37,11 @@ def test_a_search_over_raw_columns(table):
 def test_any_labels_come_back(labels):
     X = np.random.default_rng(0).normal(size=(30, 2)) + 8 * (np.arange(30) % 2)[:, None]
     assert FoldbookClassifier("linear").fit(X, labels * 15).predict(X).tolist() == labels * 15
+
+
+def test_predict_follows_a_threshold_in_the_settings(table):
+    X, y = table[["age", "dose"]], table["y"]
+    model = FoldbookClassifier("linear", settings=["postprocess.threshold=0.1"], n_jobs=1).fit(X, y)
+    risk = model.predict_proba(X)[:, list(model.classes_).index("ill")]
+    assert ((risk > 0.1) & (risk < 0.5)).any()
+    assert model.predict(X).tolist() == np.where(risk > 0.1, "ill", "well").tolist()

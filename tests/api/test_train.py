@@ -191,8 +191,11 @@ def test_mistakes_are_named(numbers, settings, keywords, message):
 
 @pytest.mark.slow
 def test_a_tracked_run_with_objects_is_reopened_and_compared(classes, workdir):
+    class DefinedInANotebook(LogisticRegression):
+        pass
+
     options = {**classes, "cv": StratifiedKFold(3), "metric": lambda truth, guess: np.mean(truth != guess)}
-    run = foldbook.train(**options, model=pipeline(LogisticRegression()))
+    run = foldbook.train(**options, model=pipeline(DefinedInANotebook()))
     reopened, other = foldbook.open_run(run.summary["run_id"]), train(**options, model="dummy")
     assert type(reopened) is type(other) and reopened == run
     rows = classes["data"]

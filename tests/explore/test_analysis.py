@@ -138,12 +138,11 @@ def test_oddities_are_found_and_a_clean_table_has_none():
     frame = noise(60, 4)
     assert explored(frame, "x0").findings == ()
     frame = frame.assign(blank=np.nan, same=1, site=["Oslo", "OSLO", "Lima"] * 20)
-    frame.loc[0, ["x0", "x1", "x2"]] = np.nan, np.inf, -999
+    frame.loc[0, ["x0", "x1"]] = np.nan, np.inf
     assert {finding.code: finding.columns for finding in explored(frame, "x0").findings} == {
         "empty_columns": ("blank",),
         "constant_columns": ("same",),
         "infinite_values": ("x1",),
-        "missing_as_number": ("x2",),
         "target_missing": ("x0",),
         "labels_alike": ("site",),
     }

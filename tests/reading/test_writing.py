@@ -60,3 +60,9 @@ def test_a_failure_midway_leaves_the_old_file_and_no_other(tmp_path):
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])
     with pytest.raises(UserError, match="cannot be written"):
         write_table(FRAME, path / "below a file.csv")
+
+
+@pytest.mark.parametrize("name", ["a.sav", "a.dta", "a.sdf", "a.xlsm", "a.json", "a.parquet.gz", "a.csv.zip"])
+def test_text_is_not_written_under_the_name_of_another_format(tmp_path, name):
+    with pytest.raises(UserError, match="End the name with"):
+        write_table(FRAME, tmp_path / name)

@@ -96,6 +96,21 @@ def test_a_metric_that_no_run_has(runs):
         compare_runs([runs["linear"]], metric="auc")
 
 
+def test_other_outputs_among_the_runs_are_left_out(runs, simulated, tmp_path, capsys):
+    foldbook.validate(runs["linear"], simulated(300), output=tmp_path / "validated")
+    (tmp_path / "explore.html").touch()
+    named = [runs["linear"].folder, runs["dummy"].folder, *tmp_path.iterdir()]
+    main(["compare", *map(str, named), "-o", str(tmp_path / "board.csv")])
+    assert len(pd.read_csv(tmp_path / "board.csv")) == 2
+    assert "not training runs" in capsys.readouterr().out
+
+
+def test_a_path_may_start_at_the_home_folder(runs, monkeypatch):
+    folder = runs["linear"].folder.absolute()
+    monkeypatch.setenv("HOME", str(folder.parent))
+    assert foldbook.open_run(f"~/{folder.name}").summary == runs["linear"].summary
+
+
 def test_an_empty_store(workdir):
     with pytest.raises(UserError, match="no finished runs"):
         latest_comparable()

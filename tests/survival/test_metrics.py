@@ -21,7 +21,6 @@ FOLD, WEIGHTS = np.arange(60) % 3, rng.uniform(0.5, 2, 60)
 METRICS = {
     "concordance": lambda weights: concordance(TIME, EVENT, RISK, fold=FOLD, weights=weights),
     "auc": lambda weights: censored.auc(at_horizon(TIME, EVENT, 6, weights=weights), RISK, fold=FOLD),
-    "net_benefit": lambda weights: censored.net_benefit(at_horizon(TIME, EVENT, 6, weights=weights), RISK, 0.3),
     "integrated": lambda weights: censored.integrated_brier(
         TIME, EVENT, np.c_[RISK, RISK / 2], [8, 3], weights=weights
     ),
@@ -57,7 +56,6 @@ def test_without_censoring_the_metrics_are_those_of_classes(time):
     assert_allclose(censored.auc(known, RISK).value, roc_auc_score(case, RISK))
     assert_allclose(censored.brier(known, RISK).value, np.mean((case - RISK) ** 2))
     assert_allclose(censored.observed_to_expected(known, RISK).value, case.sum() / RISK.sum())
-    assert_allclose(censored.net_benefit(known, RISK, 0.5).value, np.mean((RISK > 0.5) * (2 * case - 1)))
     slope = LogisticRegression(C=np.inf, tol=1e-10).fit(logit(RISK)[:, None], case).coef_[0, 0]
     assert_allclose(censored.calibration_slope(known, RISK).value, slope, rtol=1e-5)
     shift = censored.calibration_intercept(known, RISK).value

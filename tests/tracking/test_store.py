@@ -70,7 +70,12 @@ def test_a_missing_driver_is_named_and_a_password_is_not(workdir, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "postgresql+pg8000://me:s3cret@127.0.0.1:1/runs")
     with pytest.raises(UserError, match="needs the Python module pg8000"):
         run_command(["compare"])
-    assert "s3" not in cause_of(ValueError("Invalid URI 'nosuch://me:s3@cret@host/runs'"))
+
+
+@pytest.mark.parametrize("address", ["nosuch://me:s3@cret@host/runs", "nosuch://me@host/runs?password=s3cret"])
+def test_a_failure_does_not_show_the_password(address):
+    message = cause_of(ValueError(f"Invalid URI '{address}'"))
+    assert "host/runs" in message and "s3" not in message and "cret" not in message
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from foldbook.workflows.blend import blend_runs
-from foldbook.workflows.run import Run, RunLike
+from foldbook.workflows.run import Run, RunLike, as_runs
 
 
 def blend(
@@ -34,6 +34,5 @@ def blend(
         >>> list(foldbook.blend(runs, track=False).summary["blend"])[0]
         'ols on diabetes'
     """
-    named = [runs] if isinstance(runs, Run | str | Path) else list(runs)
     folder = None if output_dir is None else Path(output_dir).expanduser()
-    return blend_runs(named, data=data, cv=cv, metric=metric, name=name, folder=folder, track=track)
+    return blend_runs(as_runs(runs), data=data, cv=cv, metric=metric, name=name, folder=folder, track=track)

@@ -13,7 +13,7 @@ from foldbook.report.compare_page import comparison_page
 from foldbook.report.shown import Shown
 from foldbook.runs.stored_run import CONFIG
 from foldbook.workflows.compare import latest_comparable, ranked_runs
-from foldbook.workflows.run import Run, RunLike
+from foldbook.workflows.run import Run, RunLike, as_runs
 
 
 class Comparison(leaderboard.Comparison, Shown):
@@ -45,7 +45,7 @@ def compare(runs: Iterable[RunLike] | None = None, *, metric: str | None = None,
         ['ols on diabetes', 'dummy on diabetes']
     """
     require_whole(last, least=1, setting="last")
-    named = latest_comparable(last) if runs is None else [runs] if isinstance(runs, Run | str | Path) else list(runs)
+    named = latest_comparable(last) if runs is None else as_runs(runs)
     return Comparison(ranked_runs(named, metric=metric).boards)
 
 

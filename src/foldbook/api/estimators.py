@@ -67,10 +67,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         least = LEAST_ROWS if reset else 1
         if not isinstance(X, pd.DataFrame):
             checked = check_array(X, dtype=None, ensure_all_finite=False, ensure_min_samples=least, estimator=self)
-            validate_data(self, X, reset=reset, skip_check_array=True)
             X = pd.DataFrame(checked).infer_objects()
-        else:
-            validate_data(self, X, reset=reset, skip_check_array=True)
+        validate_data(self, X, reset=reset, skip_check_array=True)
         names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(X.shape[1])])
         return X.set_axis(names, axis=1).reset_index(drop=True)
 
@@ -122,8 +120,9 @@ class FoldbookClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         return np.asarray(table[[columns[spell(label)] for label in self._labels]].to_numpy(copy=True))
 
     def predict(self, X: Any) -> Any:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[likeliest]
+        """The most probable class, unless the settings give a threshold."""
+        called = self._predictions(X)["prediction"].map(spell)
+        return self.classes_[pd.Index(map(spell, self._labels)).get_indexer(called)]
 
 
 class FoldbookRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from foldbook.workflows.run import Run, RunLike
+from foldbook.workflows.run import Run, RunLike, as_runs
 
 
 def record(runs: Iterable[RunLike] | None = None) -> list[Run]:
@@ -18,7 +18,7 @@ def record(runs: Iterable[RunLike] | None = None) -> list[Run]:
     """
     from foldbook.workflows.record import record_runs
 
-    named = [runs] if isinstance(runs, Run | str | Path) else list(runs or ())
+    named = as_runs(runs or ())
     if runs is not None and not named:
         return []
     places = [each if isinstance(each, str | Path) else Run.of(each).stored.folder for each in named]

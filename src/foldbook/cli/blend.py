@@ -25,8 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
     # MLflow loads in its own process meanwhile.
     recorder()
     from foldbook.workflows.blend import blend_runs
-    from foldbook.workflows.compare import is_comparison
+    from foldbook.workflows.compare import without_other_outputs
 
-    runs = [each for each in arguments.runs if not is_comparison(each)]
-    folder = arguments.output and arguments.output.expanduser()
-    blend_runs(runs, data=arguments.file, metric=arguments.metric, name=arguments.name, folder=folder)
+    runs = without_other_outputs(arguments.runs)
+    blend_runs(runs, data=arguments.file, metric=arguments.metric, name=arguments.name, folder=arguments.output)

@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> None:
     say(plan.name + (" (simulated data)" if plan.data.simulated else ""), style="bold")
     with progress("Cross-validating", 1 + len(blocks) * (arguments.shuffles + 1)) as advance:
         table = block_table(run_block_tests(plan, blocks, shuffles=arguments.shuffles, advance=advance))
-    show_table(list(table.columns), table.to_numpy().tolist())
+    show_table(table)
     say(
         "Signal: it beats its shuffles (p at most 0.05). Helps: the whole interval of the change is a gain too.",
         style="dim",

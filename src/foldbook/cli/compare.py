@@ -33,11 +33,10 @@ def run(arguments: argparse.Namespace) -> None:
     if not arguments.runs:
         load_mlflow_meanwhile()
     from foldbook.report.terminal import say
-    from foldbook.workflows.compare import compare_runs, is_comparison, latest_comparable
+    from foldbook.workflows.compare import compare_runs, latest_comparable, without_other_outputs
 
     require_whole(arguments.last, least=1, setting="--last")
-    # `foldbook compare outputs/*` also names the folders of earlier comparisons.
-    runs = [open_run(each) for each in arguments.runs if not is_comparison(each)]
+    runs = [open_run(each) for each in without_other_outputs(arguments.runs)]
     if not arguments.runs:
         runs = latest_comparable(arguments.last)
         say("The latest run, and those on the same data and folds. Name runs to compare others.", style="dim")

@@ -22,8 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     explain_file(
         Run.of(arguments.run),
-        arguments.file.expanduser(),
-        (arguments.output or output_for(arguments.file, "contributions")).expanduser(),
+        arguments.file,
+        arguments.output or output_for(arguments.file, "contributions"),
         options=read_options(arguments),
         tables=side_tables(arguments),
         atoms=arguments.atoms,

@@ -23,6 +23,7 @@ def run(arguments: argparse.Namespace) -> None:
     from foldbook.workflows.paper import write_paper
     from foldbook.workflows.run import Run
 
-    folder, validation = arguments.output.expanduser(), arguments.validation
-    document = write_paper(Run.of(arguments.run), folder, validation=validation, force=arguments.force)
+    document = write_paper(
+        Run.of(arguments.run), arguments.output, validation=arguments.validation, force=arguments.force
+    )
     say(f"The manuscript is {document}, with its tables and figures beside it.")

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from foldbook.core.errors import UserError
@@ -15,6 +16,8 @@ class Parser(argparse.ArgumentParser):
         super().__init__(*arguments, **options)
         for name in (None, "store"):
             self.register("action", name, _StoreOnce)
+        # A shell leaves the ~ in --output=~/file as it is.
+        self.register("type", Path, lambda text: Path(text).expanduser())  # type: ignore[arg-type]
 
 
 class _StoreOnce(argparse.Action):

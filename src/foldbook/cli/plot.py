@@ -22,12 +22,12 @@ def run(arguments: argparse.Namespace) -> None:
 
     plot = plot_subject(
         Run.of(arguments.run),
-        arguments.file.expanduser(),
+        arguments.file,
         arguments.subject,
         target=arguments.target,
         options=read_options(arguments),
         tables=side_tables(arguments),
     )
     output = arguments.output or output_for(arguments.file, plain_name(arguments.subject or "plot")).with_suffix(".png")
-    write_picture(plot, output.expanduser(), force=arguments.force)
+    write_picture(plot, output, force=arguments.force)
     say(f"The plot is in {output}. {plot.caption}")

@@ -36,8 +36,8 @@ def run(arguments: argparse.Namespace) -> None:
     output = arguments.output or output_for(arguments.file, "predictions")
     written = predict_file(
         stored,
-        arguments.file.expanduser(),
-        output.expanduser(),
+        arguments.file,
+        output,
         options=read_options(arguments),
         tables=tables,
         submission=arguments.submission,

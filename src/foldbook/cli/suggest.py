@@ -55,7 +55,7 @@ def run(arguments: argparse.Namespace) -> None:
     suggest_to_file(
         stored,
         pool,
-        output.expanduser(),
+        output,
         ranges=parse_ranges(arguments.range) or None,
         count=arguments.count,
         strategy=chosen,

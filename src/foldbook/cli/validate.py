@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> None:
     opened, folder = Run.of(arguments.run), arguments.output and output_folder(arguments.output, force=arguments.force)
     validation, data = validate_rows(
         opened,
-        arguments.file.expanduser(),
+        arguments.file,
         options=read_options(arguments),
         tables=side_tables(arguments),
         by=arguments.by,
@@ -56,4 +56,4 @@ def run(arguments: argparse.Namespace) -> None:
     say(f"Validation {saved.summary['run_id']} is in {saved.folder}")
     if arguments.recalibrate:
         say()
-        with_recalibration(saved, opened, data, arguments.file.expanduser())
+        with_recalibration(saved, opened, data, arguments.file)

@@ -13,7 +13,7 @@ from foldbook.config.locations import BUILT_IN
 from foldbook.core.type_names import stable_name, with_types_renamed
 from foldbook.core.versions import library_versions
 from foldbook.learners.tuning.trials import Trial
-from foldbook.runs.migration import format_1_study, settings_in
+from foldbook.runs.format_1_studies import format_1_study, settings_in
 
 _GROUPS = ("dataset", "features", "model", "postprocess", "cv", "metric", "seed")
 

@@ -9,9 +9,7 @@ import numpy as np
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, some
 from foldbook.core.settings import value_in
-from foldbook.data.reading.formats import PARQUET, WORKBOOKS
-from foldbook.data.reading.sdf import SDF
-from foldbook.data.reading.statistical import STATISTICAL
+from foldbook.data.reading.formats import PARQUET, SDF, STATISTICAL, WORKBOOKS
 from foldbook.data.reading.unpacking import format_suffix
 from foldbook.models.spec import Model
 from foldbook.predictors.losses import LOSSES, NOT_OF_THE_MEAN

@@ -13,7 +13,6 @@ from foldbook.core.errors import UserError, some
 from foldbook.core.settings import call_with, require_known
 from foldbook.data.building import as_names, build_dataset
 from foldbook.data.parsing.amounts import plain_unit
-from foldbook.data.parsing.decisions import OnDoubt
 from foldbook.data.reading.described import DescribedTable
 from foldbook.data.reading.files import ReadOptions, read_described
 from foldbook.data.reading.frames import read_frame
@@ -89,10 +88,6 @@ def reading_keywords(roles: Mapping[str, Any]) -> dict[str, Any]:
     weight = as_names(roles.get("weight"))
     numbers = {"quantities": [*measured, *as_names(roles.get("time")), *weight], "uncoded": weight}
     return {"text": text, "labels": labels, "targets": targets, "on_doubt": labels.on_doubt, **numbers}
-
-
-def doubts_for(roles: Mapping[str, Any]) -> OnDoubt:
-    return _Labels.of(roles).on_doubt
 
 
 @dataclass(frozen=True)

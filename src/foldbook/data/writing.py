@@ -14,6 +14,8 @@ import pyarrow.compute as pc
 
 from foldbook.core.errors import UserError
 from foldbook.core.outputs import whole_file
+from foldbook.data.reading.formats import PARQUET, is_delimited
+from foldbook.data.reading.unpacking import is_packed
 
 _FORMULA = r"^\s*[-+=@＝＋－＠]|^[\t\r]"
 # A signed number, or a lone sign as a label, calculates nothing.
@@ -46,10 +48,11 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 def _write(frames: Iterable[pd.DataFrame], file: Any, path: Path) -> None:
     name, tables = path.name.lower(), map(_to_arrow, frames)
-    if name.endswith((".xls", ".ods", ".json", ".zip", ".bz2", ".xz", ".zst")):
+    is_text = is_delimited(path) and (name.endswith(".gz") or not is_packed(path))
+    if not (is_text or name.endswith((*PARQUET, ".xlsx"))):
         raise UserError(f"{path} cannot be written. End the name with .csv, .tsv, .csv.gz, .parquet or .xlsx.")
     sep = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
-    if name.endswith((".parquet", ".pq")):
+    if name.endswith(PARQUET):
         _write_parquet(tables, file)
     elif name.endswith(".xlsx"):
         _write_workbook(tables, file)

@@ -48,9 +48,12 @@ def calibration_line(is_case: Mask, risk: Floats, clusters: Ints, weight: Floats
     return {name: robust_score(CALIBRATION[f"calibration_{name}"], rows) for name in ("slope", "intercept")}
 
 
-def net_benefit(is_case: Mask, risk: Floats, weight: Floats | None = None) -> pd.DataFrame:
-    """True positives less false ones weighed by the threshold's odds, per row (Vickers and Elkin 2006)."""
-    thresholds = np.arange(1, 100) / 100
+def net_benefit(is_case: Mask, risk: Floats, weight: Floats | None = None, *, last: float = 0.99) -> pd.DataFrame:
+    """True positives less false ones weighed by the threshold's odds, per row (Vickers and Elkin 2006).
+
+    There are 99 evenly spaced thresholds, up to `last`.
+    """
+    thresholds = (np.arange(1, 100) * last / 99).round(12)
     odds = thresholds / (1 - thresholds)
     passed, shares = np.searchsorted(thresholds, risk), weights_or_ones(relative(weight), len(risk)) / len(risk)
     true, false = (from_here_on(np.bincount(passed, own * shares, 100))[1:] for own in (is_case, ~is_case))

@@ -10,12 +10,10 @@ from foldbook.exploration.profiles import Profile
 from foldbook.exploration.subjects import Subjects
 from foldbook.exploration.view import View
 
-_SENTINELS = (-9999, -999, -99, 999, 9999, 99999)
 _WORDS = {
     "empty_columns": "No values in {columns}. Check the export.",
     "constant_columns": "One value only in {columns}, which tells a model nothing beyond where it is missing.",
     "infinite_values": "Infinite values in {columns} are left out of the figures here. Look for a division by zero.",
-    "missing_as_number": "{value} lies far from the rest of {columns}. If it means missing, add --missing={value}.",
     "copied_rows": "{count:,} of {rows:,} rows repeat an earlier one, ids aside. Check that none was entered twice.",
     "repeated_visits": "{count:,} rows have the same {columns} as an earlier one. Check that this is meant.",
 }
@@ -23,13 +21,12 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class Oddity:
-    """`count` rows of so many `rows`, or a `value`, where the code needs one."""
+    """`count` and `rows` fill the message, if it has a place for them."""
 
     code: str
     columns: tuple[str, ...] = ()
     count: int = 0
     rows: int = 0
-    value: int = 0
 
     def __str__(self) -> str:
         return _WORDS[self.code].format(**vars(self) | {"columns": some(self.columns)})
@@ -69,9 +66,6 @@ def find_oddities(
             yield _finding(code, names)
     if gaps := {name: own[name].missing for name in view.targets if name in own and own[name].missing}:
         yield Finding("target_missing", MissingTargets(gaps, rows), tuple(gaps))
-    for value in _SENTINELS:
-        if names := [name for name, found in own.items() if name not in view.ids and _stands_apart(found, value)]:
-            yield _finding("missing_as_number", names, value=value)
     if copies.columns:
         names = [name for names in copies.columns for name in names]
         yield Finding("copied_columns", EqualColumns(copies.columns), tuple(names))
@@ -83,11 +77,3 @@ def find_oddities(
 
 def _finding(code: str, columns: Sequence[str] = (), **facts: int) -> Finding:
     return Finding(code, Oddity(code, tuple(columns), **facts), tuple(columns))
-
-
-def _stands_apart(found: Profile, value: int) -> bool:
-    lowest, first, _, third, highest = found.quantiles
-    far = 10 * (third - first)
-    if value < 0:
-        return lowest == value and highest >= 0 and (first == lowest or first - lowest > far)
-    return highest == value and highest - third > far

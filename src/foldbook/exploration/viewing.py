@@ -11,6 +11,7 @@ from foldbook.core.errors import UserError, did_you_mean, require_columns, some
 from foldbook.core.reading import titles_of
 from foldbook.core.settings import require_whole
 from foldbook.core.task import Label
+from foldbook.data.building import optional_column
 from foldbook.data.cells import as_dates
 from foldbook.data.cohort.side_tables import marker, measurement
 from foldbook.data.cohort.visits import Visits
@@ -28,8 +29,8 @@ _TIME_NAME = re.compile(
 def view_table(frame: pd.DataFrame, question: Question, *, name: str = "table") -> View:
     frame = frame.rename(columns=str).reset_index(drop=True)
     _check(question, frame)
-    group = AUTO if question.group is None else _named(question.group, frame)
-    time = AUTO if question.time is None else _named(question.time, frame)
+    group = AUTO if question.group is None else optional_column(question.group, frame)
+    time = AUTO if question.time is None else optional_column(question.time, frame)
     found = assign_roles(frame, Declared(question.targets, group, time, drop=question.drop, copies=True))
     frame = found.dating(frame, {})[1] if found.dating else frame
     view = replace(_view(name, frame, found.roles, question, tasks={}), units=found.units)
@@ -58,8 +59,8 @@ def view_dataset(data: Dataset, question: Question) -> View:
     own = [name for name in data.task.columns if name not in data.task.targets]
     question = replace(question, targets=question.targets or tuple(own) or data.task.targets)
     _check(question, frame)
-    group = data.roles.group if question.group is None else _named(question.group, frame)
-    time = data.roles.time if question.time is None else _named(question.time, frame)
+    group = data.roles.group if question.group is None else optional_column(question.group, frame)
+    time = data.roles.time if question.time is None else optional_column(question.time, frame)
     stated = {kind: [name for name in data.roles.of_kind(kind) if name in frame] for kind in ("category", "text")}
     unused = [
         name
@@ -80,7 +81,7 @@ def _check(question: Question, frame: pd.DataFrame) -> None:
     require_columns(question.targets, frame.columns, setting="--target")
     require_columns(question.drop, frame.columns, setting="--drop")
     for option in ("group", "time", "by"):
-        if name := _named(getattr(question, option), frame):
+        if name := optional_column(getattr(question, option), frame):
             require_columns([name], frame.columns, setting=f"--{option}")
             if name in (*question.targets, *question.drop):
                 raise UserError(f"--{option}: '{name}' is a target or is dropped, so it can have no other role.")
@@ -88,10 +89,6 @@ def _check(question: Question, frame: pd.DataFrame) -> None:
         raise UserError(f"--drop: {some(sorted(both))} is a target.")
     if set(frame.columns) <= set(question.drop):
         raise UserError("--drop leaves no column to explore.")
-
-
-def _named(name: str | None, frame: pd.DataFrame) -> str | None:
-    return None if name is None or (name.lower() == "none" and name not in frame) else name
 
 
 def _view(
@@ -138,7 +135,7 @@ def _view(
         group=group,
         time=time,
         series=roles.series if roles.series in frame else None,
-        by=_named(question.by, frame),
+        by=optional_column(question.by, frame),
         panel=panel,
         total=total,
         tables=tables,

@@ -63,11 +63,6 @@ def integrated_brier(
     return Estimate(float(shares @ [one.value for one in each]), shares @ np.array([one.influence for one in each]))
 
 
-def net_benefit(known: Known, risk: Floats, threshold: float) -> Estimate:
-    """Of treating the rows whose risk reaches the threshold: true positives, less false ones at its odds."""
-    return _mean(known, np.where(known.is_case, 1, -threshold / (1 - threshold)) * (risk >= threshold))
-
-
 def observed_to_expected(known: Known, risk: Floats) -> Estimate:
     observed, expected = observed_risk(known), mean_of(risk, known.case_weights)
     if not expected.value > 0:

@@ -13,7 +13,18 @@ from foldbook.evaluation import risks
 from foldbook.metrics import Scored
 from foldbook.metrics.classification import probabilities
 from foldbook.report.decision_curves import decision_curve
-from foldbook.report.figures import BLUE, COLORS, GREY, ORANGE, WIDE, Plot, add_legend, new_axes, thinned
+from foldbook.report.figures import (
+    BLUE,
+    COLORS,
+    DOTTED,
+    ORANGE,
+    WIDE,
+    Plot,
+    add_legend,
+    draw_calibration,
+    new_axes,
+    thinned,
+)
 from foldbook.report.labels import further_lines, label_room, shortened, wrapped
 from foldbook.report.numbers import number, with_interval
 from foldbook.roc import RocError, roc
@@ -65,7 +76,7 @@ def _unit_square(axes: Axes) -> None:
 def roc_plot(curves: Curves, clusters: Ints | None, which: str) -> Plot:
     """`which` starts the caption. Bands need `clusters`, and rows of equal weight."""
     figure, axes = new_axes("1 − specificity", "Sensitivity")
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
+    axes.plot([0, 1], [0, 1], **DOTTED)
     parts = []
     for color, (name, (is_case, risk, weight)) in zip(COLORS, curves.items(), strict=False):
         curve = risks.roc_points(is_case, risk, weight)
@@ -115,7 +126,7 @@ def precision_plot(curves: Curves, which: str) -> Plot:
         recall, precision = np.r_[0, points["recall"]], np.r_[points["precision"].iloc[0], points["precision"]]
         axes.plot(recall, precision, color=color, label=name, drawstyle="steps-pre")
         if len(curves) == 1:
-            axes.axhline(float(np.average(is_case, weights=weight)), color=GREY, linewidth=0.8, linestyle=":")
+            axes.axhline(float(np.average(is_case, weights=weight)), **DOTTED)
         parts.append(points.assign(curve=name))
     _unit_square(axes)
     if len(curves) > 1:
@@ -128,10 +139,7 @@ def _calibration(is_case: Mask, risk: Floats, rows: Scored, event: str) -> Plot:
     given = is_case, risk, rows.cluster, rows.weight
     bins, line = risks.calibration_bins(*given), risks.calibration_line(*given)
     figure, axes = new_axes(f"Predicted probability of {event}", "Observed share")
-    top = min(1.0, 1.1 * np.nanmax(bins[["predicted", "observed", "high"]].to_numpy())) or 1.0
-    axes.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle=":")
-    axes.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1, alpha=0.6)
-    axes.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, markersize=4, linewidth=1)
+    draw_calibration(axes, bins, most=1)
     caption = (
         f"Slope {with_interval(line['slope'])}; intercept {with_interval(line['intercept'])}. The ideals are 1 and 0: "
         "a smaller slope means overconfidence, and a positive intercept risks that are too low."
@@ -156,7 +164,7 @@ def _risks(is_case: Mask, risk: Floats, weights: Floats, names: list[str], event
             pd.DataFrame({"group": name, "from": edges[:-1], "to": edges[1:], "rows": counts.round().astype(int)})
         )
     if threshold is not None and threshold <= edges[-1]:
-        axes.axvline(threshold, color=GREY, linewidth=0.8, linestyle=":")
+        axes.axvline(threshold, **DOTTED)
     add_legend(axes)
     return Plot("Predicted risks", figure, pd.concat(parts, ignore_index=True), "By what was observed.")
 

@@ -8,7 +8,7 @@ from scipy.special import pdtr
 
 from foldbook.metrics import Scored
 from foldbook.metrics.regression import Z95
-from foldbook.report.figures import BLUE, GREY, ORANGE, Plot, add_legend, new_axes
+from foldbook.report.figures import BLUE, ORANGE, Plot, add_legend, draw_calibration, new_axes
 from foldbook.report.numbers import number
 
 _GROUPS, _ROWS_TO_A_GROUP, _BARS, _ROWS_FOR_BARS = 10, 20, 25, 20_000
@@ -30,10 +30,7 @@ def _calibration(rows: Scored, target: str, suffix: str) -> Plot:
     margin = Z95 * np.sqrt(np.square(totals).groupby("group").sum())
     means = means.assign(low=(means["observed"] - margin).clip(lower=0), high=means["observed"] + margin)
     figure, axes = new_axes(f"Mean predicted {target}", f"Mean observed {target}", left=0.9)
-    top = float(means.max().max())
-    axes.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle=":")
-    axes.vlines(means["predicted"], means["low"], means["high"], color=BLUE, linewidth=1, alpha=0.6)
-    axes.plot(means["predicted"], means["observed"], "o-", color=BLUE, markersize=4, linewidth=1)
+    draw_calibration(axes, means)
     caption = (
         "Rows are grouped by their prediction; bars are 95% intervals. In all, "
         f"{number(float(rows.weights @ rows.truth))} were observed and "

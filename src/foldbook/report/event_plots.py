@@ -8,7 +8,7 @@ import pandas as pd
 from foldbook.core.arrays import Floats, Ints, Mask
 from foldbook.evaluation.risks import calibration_bins
 from foldbook.report.class_plots import precision_plot, roc_plot
-from foldbook.report.figures import COLORS, GREY, Plot, add_legend, new_axes
+from foldbook.report.figures import COLORS, DOTTED, Plot, add_legend, new_axes
 
 Events = Mapping[str, tuple[Mask, Floats, Ints, Floats | None]]
 """By name: the cases, the predicted risks, the clusters and any sampling weights."""
@@ -37,6 +37,6 @@ def _calibration(events: Events, which: str) -> Plot:
         parts.append(bins.assign(curve=name))
     data = pd.concat(parts, ignore_index=True)
     top = float(data[["predicted", "observed"]].max().max())
-    axes.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle=":")
+    axes.plot([0, top], [0, top], **DOTTED)
     add_legend(axes, "upper left")
     return Plot("Calibration", figure, data, f"{which}Right probabilities lie on the line. Bars are 95% intervals.")

@@ -27,6 +27,8 @@ from foldbook.report.labels import further_lines, label_room, wrapped
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c6d31")
 BLUE, ORANGE, GREY = COLORS[0], COLORS[1], "#8a8f98"
+DOTTED: dict[str, Any] = {"color": GREY, "linewidth": 0.8, "linestyle": ":"}
+"""The style of a reference line, such as the diagonal."""
 WIDE = 9.4
 """Inches, for a plot that takes the page's width. The default width puts two side by side."""
 
@@ -147,6 +149,14 @@ def row_axes(labels: Sequence[object], xlabel: str = "", *, width: float = 4.6) 
     axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     return figure, axes
+
+
+def draw_calibration(axes: Axes, bins: pd.DataFrame, *, most: float = np.inf) -> None:
+    """`bins` has `predicted`, `observed`, `low` and `high`. The diagonal ends at `most`, or just past the points."""
+    top = min(most, 1.1 * np.nanmax(bins[["predicted", "observed", "high"]].to_numpy())) or 1.0
+    axes.plot([0, top], [0, top], **DOTTED)
+    axes.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1, alpha=0.6)
+    axes.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, markersize=4, linewidth=1)
 
 
 def show_dates(axes: Axes) -> None:

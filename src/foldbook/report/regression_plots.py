@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from foldbook.core.dataset import Dataset
 from foldbook.features.derivations import with_derived
 from foldbook.predictors.predictor import Predictor
-from foldbook.report.figures import BLUE, GREY, ORANGE, WIDE, Plot, new_axes, thinned
+from foldbook.report.figures import BLUE, DOTTED, ORANGE, WIDE, Plot, new_axes, thinned
 from foldbook.report.labels import shortened
 from foldbook.report.numbers import number
 
@@ -27,7 +27,7 @@ def regression_plots(table: pd.DataFrame, target: str, *, targets: int) -> Itera
     figure, axes = new_axes(f"Predicted {target}", f"Observed {target}", left=0.9)
     _dots(axes, drawn["prediction"], drawn["truth"])
     ends = drawn[["truth", "prediction"]].min().min(), drawn[["truth", "prediction"]].max().max()
-    axes.plot(ends, ends, color=GREY, linewidth=0.8, linestyle=":")
+    axes.plot(ends, ends, **DOTTED)
     yield Plot(f"Predicted against observed{suffix}", figure, drawn, f"{sampled}Perfect predictions lie on the line.")
 
     drawn = drawn.assign(residual=drawn["truth"] - drawn["prediction"]).drop(columns="truth")
@@ -53,7 +53,7 @@ def _dots(axes: Axes, x: pd.Series, y: pd.Series) -> None:
 def _residuals(values: pd.Series, residuals: pd.Series, word: str, target: str) -> Figure:
     figure, axes = new_axes(f"{word.capitalize()} {target}", f"Observed − {word}", left=0.9)
     _dots(axes, values, residuals)
-    axes.axhline(0, color=GREY, linewidth=0.8, linestyle=":")
+    axes.axhline(0, **DOTTED)
     return figure
 
 
@@ -62,7 +62,7 @@ def _interval_calibration(table: pd.DataFrame, suffix: str) -> Plot:
     misses = (table["truth"] - table["prediction"]).abs().to_numpy()
     held = [np.mean(misses <= ndtri((1 + level) / 2) * table["std"].to_numpy()) for level in stated]
     figure, axes = new_axes("Stated coverage", "Share of held-out values inside")
-    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
+    axes.plot([0, 1], [0, 1], **DOTTED)
     axes.plot(stated, held, "o-", color=BLUE, markersize=3, linewidth=1)
     caption = f"Below the line, the intervals are too narrow. The 95% intervals hold {held[-2]:.1%}."
     return Plot(

@@ -28,8 +28,7 @@ def replay_page(replay: Replay, *, name: str, simulated: bool) -> Page:
 
 def show_replay(replay: Replay) -> None:
     say(f"Share of the best {replay.top:,} of {replay.pool:,} found. {_caption(replay)}")
-    table = replay_table(replay)
-    show_table(list(table.columns), table.to_numpy().tolist(), left=0)
+    show_table(replay_table(replay), left=0)
 
 
 def _method(replay: Replay) -> str:

@@ -14,7 +14,14 @@ from foldbook.report.model_section import model_section
 from foldbook.report.numbers import interval, number, span
 from foldbook.report.page import Block, Facts, Findings, Note, Page, Quote, Section, Table
 from foldbook.report.run_plots import MOST_TARGETS
-from foldbook.report.run_summary import baseline_note, described, horizon_rows, horizon_word, metric_rows
+from foldbook.report.run_summary import (
+    baseline_note,
+    described,
+    horizon_rows,
+    horizon_word,
+    listed_metrics,
+    metric_rows,
+)
 from foldbook.report.score_plots import fold_plot, interval_plot, score_rows
 from foldbook.report.sites import site_blocks
 from foldbook.report.variables import variable_labels
@@ -78,10 +85,7 @@ def _scores(result: Result) -> Table:
 
 
 def _metrics(result: Result) -> list[str]:
-    """The primary one first. A percentage error means nothing where the target can be negative."""
-    signed = bool((result.evaluation.repeats[0].truth < 0).any())
-    others = (name for name in result.scores if not (signed and name.startswith(("smape", "rmsle"))))
-    return list(dict.fromkeys([result.primary, *others]))
+    return listed_metrics(result.primary, result.scores, result.evaluation)
 
 
 def _predictions(result: Result, threshold: float) -> Iterator[Block]:

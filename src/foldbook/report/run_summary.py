@@ -1,6 +1,6 @@
 """A run in the terminal."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -9,6 +9,7 @@ from foldbook.core.dataset import Dataset
 from foldbook.evaluation.coefficients import coefficient_note
 from foldbook.evaluation.result import Result
 from foldbook.metrics import Score
+from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.report.numbers import interval, number, p_value, with_interval
 from foldbook.report.terminal import say, show_table
 from foldbook.splits import Folds
@@ -28,6 +29,13 @@ def described(data: Dataset, folds: Folds, *, features: int) -> str:
         + f" repeated {repeats:,} times"
         * (repeats > 1)
     )
+
+
+def listed_metrics(primary: str, names: Iterable[str], evaluation: Evaluation) -> list[str]:
+    """For a page, with the primary one first. A percentage error means nothing if the target can be negative."""
+    signed = bool((evaluation.repeats[0].truth < 0).any())
+    others = (name for name in names if not (signed and name.startswith(("smape", "rmsle"))))
+    return list(dict.fromkeys([primary, *others]))
 
 
 def metric_rows(result: Result, names: Sequence[str]) -> pd.DataFrame:
@@ -140,6 +148,6 @@ def _show_parts(heading: str, parts: Mapping[str, Mapping[str, Score]], result: 
 
 def _show(rows: pd.DataFrame, *, bold: int | None = None) -> None:
     say()
-    show_table(list(rows.columns), rows.head(_MOST_ROWS).to_numpy().tolist(), bold=bold)
+    show_table(rows.head(_MOST_ROWS), bold=bold)
     if len(rows) > _MOST_ROWS:
         say(f"{len(rows) - _MOST_ROWS:,} more rows are in report.html.", style="dim")

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from foldbook.evaluation.sites import FEWEST_TO_POOL, Site, Sites
 from foldbook.metrics import Metric
 from foldbook.metrics.pooling import Pooled
-from foldbook.report.figures import BLUE, GREY, ORANGE, WIDE, Plot, new_axes
+from foldbook.report.figures import BLUE, DOTTED, GREY, ORANGE, WIDE, Plot, new_axes
 from foldbook.report.labels import label_room, shortened
 from foldbook.report.numbers import number, span, with_interval
 from foldbook.report.page import Block, Table
@@ -102,7 +102,7 @@ def _panel(axes: Axes, metric: Metric, sites: list[Site], mean: Pooled | None) -
     else:
         axes.locator_params(axis="x", nbins=5)
     at = np.arange(len(sites))
-    axes.axvline(mark, color=GREY, linewidth=0.8, linestyle=":")
+    axes.axvline(mark, **DOTTED)
     axes.hlines(at, low.clip(*ends), high.clip(*ends), color=BLUE, linewidth=1.2)
     inside = (value >= ends[0]) & (value <= ends[1])
     axes.scatter(value[inside], at[inside], 12 + 50 * rows[inside] / rows.max(), BLUE, marker="s", zorder=3)

@@ -120,7 +120,7 @@ def show_suggestions(proposal: Proposal) -> None:
     cells = [[shortened(_exact(value), 60) for value in batch[name]] for name in names]
     cells += [[number(value) for value in batch[name]] for name in figures]
     headings = [f"predicted {words}" if words in goal.responses else words for words in figures.values()]
-    show_table([*names, *headings], list(zip(*cells, strict=True)), left=len(names))
+    show_table(pd.DataFrame(zip(*cells, strict=True), columns=[*names, *headings]), left=len(names))
     for line in [*([] if proposal.space else skipped_lines(found)), *proposal.notes()]:
         say(line)
 

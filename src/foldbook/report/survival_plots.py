@@ -8,9 +8,10 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from foldbook.core.arrays import Floats, Ints
+from foldbook.evaluation.risks import net_benefit
 from foldbook.metrics.survival import Followed
 from foldbook.report.decision_curves import decision_curve
-from foldbook.report.figures import BLUE, COLORS, GREY, WIDE, Plot, add_legend, new_axes, thinned
+from foldbook.report.figures import COLORS, WIDE, Plot, add_legend, draw_calibration, new_axes, thinned
 from foldbook.survival.censoring import Known
 from foldbook.survival.curves import incidence
 
@@ -95,26 +96,15 @@ def _calibration(rows: Followed, known: Known, risk: Floats, horizon: float) -> 
         points.append((own.sum(), np.average(risk[own], weights=rows.weights[own]), *observed))
     bins = pd.DataFrame(points, columns=["rows", "predicted", "observed", "low", "high"])
     figure, axes = new_axes(f"Predicted risk by {horizon:g}", "Observed risk")
-    top = min(1.0, 1.1 * bins[["predicted", "high"]].to_numpy().max()) or 1.0
-    axes.plot([0, top], [0, top], color=GREY, linewidth=0.8, linestyle=":")
-    axes.vlines(bins["predicted"], bins["low"], bins["high"], color=BLUE, linewidth=1, alpha=0.6)
-    axes.plot(bins["predicted"], bins["observed"], "o-", color=BLUE, markersize=4, linewidth=1)
+    draw_calibration(axes, bins, most=1)
     caption = "Groups of like risk, with 95% intervals that allow for censoring. Right risks lie on the dotted line."
     return Plot(f"Calibration at {horizon:g}", figure, bins, caption)
 
 
 def _decision_curve(known: Known, risk: Floats, horizon: float) -> Plot:
-    shares = known.weights / known.weights.sum()
-    observed = float(shares @ known.is_case)
+    observed = float(np.average(known.is_case, weights=known.weights))
     # Where risks are small, so are the thresholds that matter.
-    thresholds = np.linspace(0, float(np.clip(max(float(np.quantile(risk, 0.995)), 2 * observed), 0.01, 0.99)), 100)[1:]
-    odds, order = thresholds / (1 - thresholds), np.argsort(risk)
-    spared = np.searchsorted(risk[order], thresholds)
-    true, false = (
-        np.r_[np.cumsum((shares * own)[order][::-1])[::-1], 0][spared] for own in (known.is_case, ~known.is_case)
-    )
-    benefit = pd.DataFrame(
-        {"threshold": thresholds, "model": true - false * odds, "treat_all": observed - (1 - observed) * odds}
-    )
+    last = float(np.clip(max(float(np.quantile(risk, 0.995)), 2 * observed), 0.01, 0.99))
+    benefit = net_benefit(known.is_case, risk, known.weights, last=last)
     title = f"Decision curve at {horizon:g}"
-    return decision_curve(title, benefit, risk=f"Risk by {horizon:g}", event_rate=observed, last=thresholds[-1])
+    return decision_curve(title, benefit, risk=f"Risk by {horizon:g}", event_rate=observed, last=last)

@@ -2,15 +2,19 @@
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _LINES_IN_A_LOG, _LONGEST_SILENCE = 8, 60
@@ -30,10 +34,9 @@ def say(text: object = "", *, style: str = "", stderr: bool = False) -> None:
     Console(stderr=stderr).print(plain(text, style), soft_wrap=True)
 
 
-def show_table(
-    headings: Sequence[str], rows: Sequence[Sequence[object]], *, left: int = 1, bold: int | None = None
-) -> None:
+def show_table(cells: "pd.DataFrame", *, left: int = 1, bold: int | None = None) -> None:
     """The first `left` columns align left and the rest right; row number `bold` stands out."""
+    headings, rows = list(cells.columns), cells.to_numpy().tolist()
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     console = Console(width=None if Console().is_terminal else 200)
     widths = [3 + max(len(str(cell)) for cell in column) for column in zip(headings, *rows, strict=False)]

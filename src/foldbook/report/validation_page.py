@@ -14,6 +14,7 @@ from foldbook.metrics import Score
 from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.report.numbers import interval, number, p_value, with_interval
 from foldbook.report.page import Block, Facts, Findings, Note, Page, Quote, Section, Table
+from foldbook.report.run_summary import listed_metrics
 from foldbook.report.score_plots import interval_plot, score_rows
 from foldbook.report.terminal import say, show_table
 from foldbook.report.validation_plots import validation_plots
@@ -44,12 +45,11 @@ def validation_page(summary: Summary, evaluation: Evaluation) -> Page:
 
 def show_validation(summary: Summary, evaluation: Evaluation) -> None:
     say(f"{summary['name']}: {_size(summary)}" + " (a model of simulated data)" * summary["simulated"])
-    rows = _scores(summary, evaluation).rows.drop(columns="Baseline")
-    show_table(list(rows.columns), rows.to_numpy().tolist(), bold=0)
+    show_table(_scores(summary, evaluation).rows.drop(columns="Baseline"), bold=0)
     for block in _parts(summary, evaluation.task, plots=False):
         assert isinstance(block, Table)
         say(f"\n{block.title}")
-        show_table(list(block.rows.columns), block.rows.to_numpy().tolist())
+        show_table(block.rows)
     say("\n" + "\n".join(conclusions(summary, evaluation.task)))
     for finding in summary["findings"]:
         say(finding["message"], style="yellow")
@@ -100,10 +100,7 @@ def _missed(score: Score, ideal: float, below: str, above: str) -> list[str]:
 
 
 def _scores(summary: Summary, evaluation: Evaluation) -> Table:
-    metrics, signed = metrics_of(evaluation.task), bool((evaluation.repeats[0].truth < 0).any())
-    # A percentage error means nothing where the target can be negative.
-    others = (name for name in summary["metrics"] if not (signed and name.startswith(("smape", "rmsle"))))
-    names = list(dict.fromkeys([summary["primary"], *others]))
+    metrics, names = metrics_of(evaluation.task), listed_metrics(summary["primary"], summary["metrics"], evaluation)
     parts = {"Validation": "metrics", "Development": "development", "Change": "change"}
     scores = {heading: {name: _score(summary, part, name) for name in names} for heading, part in parts.items()}
     rows = pd.DataFrame(

@@ -8,7 +8,7 @@ import pandas as pd
 from foldbook.evaluation.risks import net_benefit
 from foldbook.evaluation.validation.curves import Pairs, mean_gap, pairs_of, smooth_curve
 from foldbook.metrics.out_of_fold import Evaluation
-from foldbook.report.figures import COLORS, GREY, Plot, add_legend, new_axes
+from foldbook.report.figures import COLORS, DOTTED, GREY, Plot, add_legend, new_axes
 from foldbook.report.numbers import number
 from foldbook.report.run_plots import MOST_TARGETS
 
@@ -32,7 +32,7 @@ def _smooth(pairs: Pairs, curve: pd.DataFrame, title: str) -> Plot:
     gap = mean_gap(pairs, curve)
     curve = curve.clip(0, 1) if pairs.are_risks else curve
     ends = curve["predicted"].iloc[[0, -1]]
-    axes.plot(ends, ends, color=GREY, linewidth=0.8, linestyle=":")
+    axes.plot(ends, ends, **DOTTED)
     axes.fill_between(curve["predicted"], curve["low"], curve["high"], color=COLORS[0], alpha=0.18, linewidth=0)
     axes.plot(curve["predicted"], curve["observed"], color=COLORS[0])
     counts, edges = np.histogram(pairs.predicted, 40, range=tuple(ends))

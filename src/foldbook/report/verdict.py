@@ -120,11 +120,10 @@ def show_comparison(comparison: Comparison) -> None:
         say(heading(board), style="bold")
         # Two tables, because one would not fit a terminal.
         shown, pairing = rows.head(_MOST_ROWS), ["Paired difference", "Adjusted p"]
-        scores = shown.drop(columns=pairing, errors="ignore")
-        show_table(list(scores.columns), scores.to_numpy().tolist(), left=3, bold=0)
+        show_table(shown.drop(columns=pairing, errors="ignore"), left=3, bold=0)
         if "Adjusted p" in shown:
             say()
-            show_table(["Run", *pairing], shown[["Run", *pairing]].to_numpy().tolist())
+            show_table(shown[["Run", *pairing]])
         if len(rows) > _MOST_ROWS:
             say(f"{len(rows) - _MOST_ROWS:,} more runs are in the CSV.", style="dim")
         say()

@@ -1,11 +1,11 @@
 """When the store fails: what to say, and how long to leave it alone."""
 
-import re
 import time
 from collections.abc import Callable
 from typing import Any
 
 from foldbook.core.errors import UserError
+from foldbook.core.passwords import without_password
 
 _SLOW_FAILURE_SECONDS = 3
 _REST_FOR_EACH_SECOND = 5
@@ -46,4 +46,4 @@ def cause_of(error: BaseException) -> str:
         return f"the address in MLFLOW_TRACKING_URI needs the Python module {error.name}. Install it."
     words = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}".splitlines()[0]
     # MLflow quotes the address, with its password.
-    return re.sub(r"(://[^/:\s]*:)\S+@", r"\1***@", words)
+    return without_password(words)

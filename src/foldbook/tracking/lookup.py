@@ -1,5 +1,6 @@
 """Finding a finished run: by its folder, under outputs/, or in MLflow."""
 
+import os
 import re
 import sqlite3
 import tempfile
@@ -20,8 +21,8 @@ _SURELY_UNIQUE = 6
 
 def open_run(run: str | Path) -> StoredRun:
     """A run by its output folder, its id, a unique prefix of that, or an address such as models:/name/1."""
-    if Path(run).is_dir():
-        stored = StoredRun(Path(run))
+    if (folder := Path(os.path.expanduser(run))).is_dir():  # noqa: PTH111 (Path raises for an unknown ~user.)
+        stored = StoredRun(folder)
     elif str(run).startswith("models:/"):
         if not _has_store():
             raise UserError(f"There is no MLflow store here in which to find {run}. Set MLFLOW_TRACKING_URI.")

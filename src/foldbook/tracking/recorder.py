@@ -46,7 +46,7 @@ class Line:
             self._out.flush()
             succeeded, answer = pickle.load(self._in)
         except (OSError, EOFError) as error:
-            raise TrackingError("the process that writes to MLflow has ended") from error
+            raise TrackingError("the process that writes to MLflow has ended.") from error
         if not succeeded:
             raise TrackingError(answer[:400])
         return answer
@@ -119,7 +119,7 @@ def recorder() -> Line:
 
 
 class TrackedRun:
-    """An MLflow run. No method waits, except `wait`, `id` and `adopt`."""
+    """An MLflow run. Only `id`, `adopt`, `wait` and `finish` wait for the store."""
 
     def __init__(
         self,
@@ -139,7 +139,8 @@ class TrackedRun:
             "start_run",
             experiment=experiment,
             name=name,
-            params=params,
+            # As text: a setting may hold an object of a class that only this process knows, as in a notebook.
+            params={key: str(value) for key, value in params.items()},
             tags=tags or {},
             parent=parent and parent._id,
             started=started,
@@ -183,6 +184,12 @@ class TrackedRun:
         """Until everything is recorded. Raises TrackingError for the first thing that was not."""
         while self._pending:
             self._pending.pop(0).result()
+
+    def finish(self) -> None:
+        """Mark the run as finished, but only if everything was recorded."""
+        self.wait()
+        self.end()
+        self.wait()
 
 
 @contextmanager

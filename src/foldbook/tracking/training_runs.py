@@ -53,9 +53,7 @@ def finish_run(run: TrackedRun, summary: Mapping[str, Any], paths: list[Path]) -
         run.log_model(model, metrics=scores)
     else:
         run.log(metrics=scores)
-    run.wait()
-    run.end()
-    run.wait()
+    run.finish()
 
 
 def record_again(stored: StoredRun) -> str:

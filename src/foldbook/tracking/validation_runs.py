@@ -35,9 +35,7 @@ def recorded_validation(
         run.log(metrics={f"validation_{name}{ends[end]}": score[end] for name, score in scores for end in ends})
         run.upload(paths)
         try:
-            run.wait()
-            run.end()
-            run.wait()
+            run.finish()
         except TrackingError as error:
             message = f"The validation is saved in {paths[0].parent}, but MLflow could not record it: {error}"
             raise TrackingError(message) from error

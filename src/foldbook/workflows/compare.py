@@ -5,14 +5,14 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from foldbook.config.stored import compared_settings
-from foldbook.core.errors import UserError
+from foldbook.core.errors import UserError, some
 from foldbook.core.outputs import new_output, refuse_existing, write_together
 from foldbook.data.writing import csv_text
 from foldbook.evaluation.leaderboard import Comparison, Entrant, compare
 from foldbook.report.compare_page import comparison_page
 from foldbook.report.terminal import say
 from foldbook.report.verdict import show_comparison
-from foldbook.runs.stored_run import SUMMARY, StoredRun
+from foldbook.runs.stored_run import MODEL, StoredRun, runs_under
 from foldbook.tracking.lookup import recent_runs
 from foldbook.workflows.run import Run, RunLike
 
@@ -29,8 +29,18 @@ def latest_comparable(count: int = 20) -> list[StoredRun]:
     return [run for run in candidates if newest.shares_data_with(_entrant(Run(run)))] or latest[:1]
 
 
-def is_comparison(folder: str) -> bool:
-    return Path(folder, TABLE).exists() and not Path(folder, SUMMARY).exists()
+def without_other_outputs(names: Sequence[str]) -> list[str]:
+    """`outputs/*` also names comparisons, validations and pages. A damaged run stays, so that it is reported."""
+    paths = {name: Path(name) for name in names if Path(name).exists()}
+    others = [name for name, path in paths.items() if not (path / MODEL).exists() and not _is_run(path)]
+    runs = [name for name in names if name not in others]
+    if runs and others:
+        say(f"Left out, because they are not training runs: {some(others)}.", style="dim")
+    return runs or list(names)
+
+
+def _is_run(folder: Path) -> bool:
+    return any(run.folder == folder for run in runs_under(folder))
 
 
 def distinct_runs(runs: Sequence[RunLike]) -> list[Run]:

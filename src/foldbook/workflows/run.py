@@ -1,6 +1,7 @@
 """A finished run, wherever it is kept."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -214,3 +215,8 @@ class Run(Shown):
         name, metric = self.summary["name"], self.summary["primary"]
         score = with_interval(Score(**self.summary["metrics"][metric]))
         return f"<Run {name!r}: {metric} {score}, {f'in {self.folder}' if self.folder else 'untracked'}>"
+
+
+def as_runs(runs: "RunLike | Iterable[RunLike]") -> list[RunLike]:
+    """One run may be given in place of a list."""
+    return [runs] if isinstance(runs, Run | StoredRun | str | Path) else list(runs)

@@ -14,7 +14,7 @@ from foldbook.data.cohort.building import build_cohort
 from foldbook.data.cohort.joins import TableSettings
 from foldbook.data.reading.described import DescribedTable
 from foldbook.data.reading.files import read_described
-from foldbook.data.table import doubts_for, read_options, reading_keywords, resolve_path
+from foldbook.data.table import read_options, reading_keywords, resolve_path
 
 SIMULATED = "SIMULATED.txt"
 """A file of this name beside the visits labels the cohort as simulated."""
@@ -27,7 +27,7 @@ Reader = Callable[[TableSettings, Mapping[str, Any]], DescribedTable | None]
 
 def reading_of(cohort: Mapping[str, Any], *, values: str | None = None) -> dict[str, Any]:
     """Keywords for the reader of one of a cohort's files. A long table is read for its times and `values` alone."""
-    refuse = doubts_for(cohort)
+    refuse = reading_keywords(cohort)["on_doubt"]
 
     def on_doubt(column: str, message: str) -> None:
         if values is None or column in (values, cohort.get("time")):

@@ -28,7 +28,15 @@ def refuse(column: str, message: str) -> None:
 
 @dataclass(frozen=True)
 class Expected:
-    """What the caller knows of the columns. See `read_described`."""
+    """What the caller knows of the columns. For `text`, `on_doubt` and `stored`, see `read_table`.
+
+    Attributes:
+        labels: Columns of ids or classes. They keep their spelling.
+        targets: A missing-value code in one of these is an error, and is not blanked.
+        quantities: These stay numbers, even if the file has a label for each value.
+        uncoded: In these, no number is taken for a missing-value code.
+        declared: What an SPSS, Stata or SAS file says of each column.
+    """
 
     options: ReadOptions
     text: Container[str] = ()

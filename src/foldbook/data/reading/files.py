@@ -23,8 +23,6 @@ from foldbook.data.reading.layout import column_names
 from foldbook.data.reading.sources import Source, open_source
 from foldbook.data.reading.threads import for_columns
 
-__all__ = ["ReadOptions", "read_batches", "read_described", "read_table"]
-
 INFERRED = ReadOptions()
 OnNote = Callable[[str], None]
 
@@ -55,27 +53,13 @@ def read_table(
     return table.frame
 
 
-def read_described(
-    path: str | Path,
-    options: ReadOptions = INFERRED,
-    *,
-    text: Container[str] = (),
-    labels: Container[str] = (),
-    targets: Collection[str] = (),
-    quantities: Container[str] = (),
-    uncoded: Container[str] = (),
-    on_doubt: OnDoubt = refuse,
-) -> DescribedTable:
-    """A table to learn from, with how each column was read. Show its notes, since it does more than `read_table`.
+def read_described(path: str | Path, options: ReadOptions = INFERRED, **known: Any) -> DescribedTable:
+    """A table for training, with how each column was read. `known` takes the fields of `Expected`.
 
-    Codes for a missing value are blanked, padded numbers are read, and values that stand once for several rows
-    are copied. `labels` are columns of ids or classes, which keep their spelling. A code in `targets` is refused.
-    `quantities` keep their numbers, even if the file has a label for each. In `uncoded`, no number is taken for
-    a code of missing values.
+    It does more than `read_table`, so show its notes. Missing-value codes such as -999 become missing. Padded
+    numbers such as 045 become numbers. A value that is written once for several rows is copied to each.
     """
-    return completed(
-        *_read_whole(path, Expected(options, text, labels, targets, on_doubt, quantities=quantities, uncoded=uncoded))
-    )
+    return completed(*_read_whole(path, Expected(options, **known)))
 
 
 def read_batches(

@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 
 from foldbook.core.errors import UserError
-from foldbook.data.reading.unpacking import first_bytes, is_packed
+from foldbook.data.reading.unpacking import first_bytes, format_suffix, is_packed
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 PARQUET = (".parquet", ".pq")
+SDF = (".sdf", ".sd")
+STATISTICAL = (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt")
 _SAVE = "Save the table as CSV, Parquet or xlsx."
 _OTHER_SUFFIXES = (".json", ".jsonl", ".rds", ".rda", ".rdata", ".pkl", ".docx", ".doc", ".pptx", ".npz", ".numbers")
 # How a format's files start, its name, and the suffixes under which it is read.
@@ -49,6 +51,11 @@ def require_known_format(path: Path) -> None:
                 raise UserError(f"This is {name}, which cannot be read. {_SAVE}")
             fix = "Unpack it first." if is_packed(path) else f"Rename it to end in {suffixes[0]}."
             raise UserError(f"This is {name}. {fix}")
+
+
+def is_delimited(path: Path) -> bool:
+    """Whether a file of this name, once unpacked, is read as delimited text."""
+    return format_suffix(path) not in (*WORKBOOKS, *PARQUET, *SDF, *STATISTICAL, *_OTHER_SUFFIXES)
 
 
 def require_text(path: Path, encoding: str | None) -> None:

@@ -1,7 +1,7 @@
 """A user's DataFrame, made to look as it would after being saved and read."""
 
-from collections.abc import Collection, Container
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from foldbook.core.errors import UserError
 from foldbook.core.reading import Reading
 from foldbook.data.cells import without_codes
 from foldbook.data.parsing.column import column_of, values_of
-from foldbook.data.parsing.decisions import Expected, OnDoubt, decide
+from foldbook.data.parsing.decisions import Expected, decide
 from foldbook.data.parsing.notes import notes_on
 from foldbook.data.parsing.options import ReadOptions
 from foldbook.data.parsing.words import booleans_among
@@ -28,19 +28,9 @@ def with_plain_names(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.set_axis(names, axis=1).reset_index(drop=True)
 
 
-def read_frame(
-    frame: pd.DataFrame,
-    options: ReadOptions,
-    *,
-    text: Container[str] = (),
-    labels: Container[str] = (),
-    targets: Collection[str] = (),
-    quantities: Container[str] = (),
-    uncoded: Container[str] = (),
-    on_doubt: OnDoubt,
-) -> DescribedTable:
+def read_frame(frame: pd.DataFrame, options: ReadOptions, **known: Any) -> DescribedTable:
     """What `read_described` gives for the DataFrame's file."""
-    expected = Expected(options, text, labels, targets, on_doubt, quantities=quantities, uncoded=uncoded)
+    expected = Expected(options, **known)
     frame, notes = without_summaries(with_plain_names(frame))
     return completed(replace(_typed(frame, expected), notes=tuple(notes)), expected)
 

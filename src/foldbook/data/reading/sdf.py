@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from foldbook.core.errors import UserError, some
 
-SDF = (".sdf", ".sd")
 _FIELD = re.compile(r"^>[^<\n]*<(.+)>.*\n((?:(?!> +<).*\S.*\n)*)", re.MULTILINE)
 
 

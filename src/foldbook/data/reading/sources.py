@@ -16,11 +16,11 @@ from foldbook.core.reading import Reading
 from foldbook.data.parsing.header import find_layout
 from foldbook.data.parsing.options import ReadOptions, setting
 from foldbook.data.reading.delimited import DelimitedText, text_table
-from foldbook.data.reading.formats import PARQUET, WORKBOOKS, require_known_format, require_text
+from foldbook.data.reading.formats import PARQUET, SDF, STATISTICAL, WORKBOOKS, require_known_format, require_text
 from foldbook.data.reading.layout import SAMPLE_ROWS, is_blank
 from foldbook.data.reading.rows import observations
-from foldbook.data.reading.sdf import SDF, read_sdf
-from foldbook.data.reading.statistical import STATISTICAL, read_statistical
+from foldbook.data.reading.sdf import read_sdf
+from foldbook.data.reading.statistical import read_statistical
 from foldbook.data.reading.unpacking import format_suffix, open_text, require_room
 from foldbook.data.reading.workbooks import read_sheet
 

@@ -17,7 +17,6 @@ from foldbook.data.parsing.options import setting
 from foldbook.data.reading.unpacking import require_room
 
 _READERS = {".sav": "sav", ".zsav": "sav", ".por": "por", ".dta": "dta", ".sas7bdat": "sas7bdat", ".xpt": "xport"}
-STATISTICAL = tuple(_READERS)
 # What a number counts under each display format. The library's own list lacks Stata's periods and custom formats.
 _SPSS = {r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS": "s", r"[DM]?TIME": "clock"}
 _STATA = {r"%-?t[cC]": "ms", r"%-?t?d": "D", r"%-?tw": "week", r"%-?tm": "M", r"%-?tq": "3M", r"%-?th": "6M"}

@@ -38,14 +38,13 @@ def show_summary(found: Exploration) -> None:
         say(note, style="dim")
     say()
     columns = column_table(found, _COLUMNS_SHOWN)[["Column", "Kind", "Values", "Missing", "Distinct"]]
-    show_table(list(columns), columns.to_numpy().tolist(), left=3)
+    show_table(columns, left=3)
     if len(view.kinds) > len(columns):
         say(f"... and {len(view.kinds) - len(columns):,} more on the page.", style="dim")
     for family, table, most in (("", found.correlations, _CORRELATIONS_SHOWN), ("Panel: ", found.panel, 4)):
         if len(table):
             say(f"\n{family}{discoveries(table)}")
-            shown = correlation_table(table.head(most))
-            show_table(list(shown), shown.to_numpy().tolist(), left=2)
+            show_table(correlation_table(table.head(most)), left=2)
     if found.contrast:
         say(f"\n{verdict(found.contrast)}")
     if found.findings:
