@@ -188,7 +188,9 @@ def test_a_cache_that_cannot_be_used_stops_nothing(tmp_path, monkeypatch, obstac
 def test_workers_keep_the_order():
     texts = [f"[{number + 1}CH4]" for number in range(molecule_cache.PARALLEL_FROM + 7)]
     with parallel_config(n_jobs=2):
-        assert molecule_cache.for_each(texts, {"order": written})["order"] == [text.encode() for text in texts]
+        # A worker cannot import this file, and a lambda is sent to it whole.
+        found = molecule_cache.for_each(texts, {"order": lambda molecule: Chem.MolToSmiles(molecule).encode()})
+    assert found["order"] == [text.encode() for text in texts]
 
 
 @pytest.mark.slow

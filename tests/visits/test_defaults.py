@@ -7,6 +7,7 @@ from foldbook.cli.dispatch import run_command
 from foldbook.config.composing import compose
 from foldbook.config.planning import plan_run
 from foldbook.data.cohort.building import build_cohort
+from foldbook.learners.cross_validation import cross_validate
 
 ROLES = {"target": "y", "group": "who", "time": "day"}
 COHORT = ("dataset=cohort", "dataset.group=who", "dataset.time=day", "dataset.horizons=[100]", "jobs=1")
@@ -69,6 +70,28 @@ def test_the_default_beats_the_last_value_and_is_never_negative(metric):
     forecast, last, truth = on_new_subjects(fitted(cohort(), f"metric={metric}", "model=linear"), cohort(300, seed=1))
     assert ERRORS[metric](forecast, truth).mean() < ERRORS[metric](last, truth).mean()
     assert forecast.min() == 0
+
+
+def held_out(visits, metric):
+    data = build_cohort(visits, horizons=[0, 100], tolerance=20, fold="fold", **ROLES)
+    plan = plan_run(compose(["dataset=cohort", f"metric={metric}", "model=linear"]), data)
+    table = cross_validate(plan.learner, plan.prepared, plan.folds, jobs=1).table
+    return table.join(visits[["who", "day"]], on="row").set_index(["who", "day", "horizon"])["prediction"]
+
+
+@pytest.mark.parametrize(("seed", "metric"), list(enumerate(ERRORS)))
+def test_a_held_out_forecast_uses_only_the_subjects_earlier_values(seed, metric):
+    rng, visits = np.random.default_rng(seed), cohort(seed=seed)
+    visits = visits.assign(fold=visits["who"] % 2).sample(frac=1, random_state=rng).reset_index(drop=True)
+    origins = visits[visits["fold"] == 0].groupby("who")["day"].agg(lambda days: rng.choice(sorted(days)[:-1]))
+    since = visits["day"] - visits["who"].map(origins)
+    changed = visits.assign(
+        y=visits["y"].mask(since >= 0, visits["y"] + 5), x=visits["x"].mask(since > 0, -visits["x"])
+    )
+    moved = (held_out(changed, metric) - held_out(visits, metric)).abs().reset_index()
+    since = moved["day"] - moved["who"].map(origins)
+    assert moved["prediction"][(since < 0) | (since == 0) & (moved["horizon"] == 0)].max() < 1e-9
+    assert moved["prediction"][(since == 0) & (moved["horizon"] > 0)].min() > 1
 
 
 def test_a_value_that_seldom_changes_is_carried_forward_under_mae():

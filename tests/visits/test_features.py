@@ -23,7 +23,7 @@ EVERY_BLOCK = {
     "sampling": Schedule(table="proteins", at=[0, 6], period=12),
     "medication": LastKnown([MEDICATION]),
     "measurements": Measurements(),
-    "history": History(),
+    "history": History(trend=True),
 }
 
 
