@@ -13,8 +13,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from held_out import ERRORS, OTHER_TABLES, TABLES, TRAIN, geometric_mean, split_table
-from measuring import ENVIRONMENT, timed
+from automl_small import our_result
+from held_out import ERRORS, OTHER_TABLES, TABLES, geometric_mean, split_table
+from measuring import ENVIRONMENT
 from platformdirs import user_cache_path
 
 PEERS = {"flaml": "flaml[automl]==2.8.0", "autogluon": "autogluon.tabular[lightgbm,catboost]==1.6.3"}
@@ -29,14 +30,6 @@ def python_of(peer, folder, requirement=None):
         )
         (home / "installed").touch()
     return home / "bin" / "python"
-
-
-def our_result(split, *, seconds, seed):
-    """The test error, and the seconds that the whole process took."""
-    with tempfile.TemporaryDirectory() as folder:
-        split.write(folder)
-        run = timed(TRAIN, "model=auto", f"model.budget={seconds}", f"seed={seed}", *split.settings, cwd=folder)
-        return split.error_of_run(Path(folder, "run")), run.seconds
 
 
 def peer_error(peer, python, split, *, seconds, seed):
@@ -64,7 +57,7 @@ def main():
     ratios = []
     for name in OTHER_TABLES if options.others else options.tables:
         split = split_table(name, seed=options.seed)
-        ours, seconds = our_result(split, seconds=options.seconds, seed=options.seed)
+        ours, seconds = our_result(split, ["model=auto", f"model.budget={options.seconds}", f"seed={options.seed}"])
         theirs = [
             peer_error(peer, python, split, seconds=2 * options.seconds, seed=options.seed)
             for peer, python in pythons.items()

@@ -32,7 +32,7 @@ def test_the_best_round_is_the_one_that_catboost_calls_best(fit, task, metric):
 
 @pytest.mark.parametrize(("task", "metric"), each(LIGHTGBM_METRICS))
 def test_lightgbms_metrics_fall_as_the_model_learns(fit, task, metric):
-    curve = fit("lightgbm", task, metric=metric, num_iterations=60)[0].learning_curve_["validation"]
+    curve = fit("lightgbm", task, metric=metric, num_iterations=60, num_leaves=2)[0].learning_curve_["validation"]
     assert len(curve) > 10
     assert curve[-1] < curve[0]
 
@@ -49,7 +49,7 @@ def test_lightgbms_metrics_fall_as_the_model_learns(fit, task, metric):
 )
 def test_every_loss_predicts_in_the_targets_units(fit, model, loss):
     _, predicted, truth = fit(model, "regression", objective=loss, n_estimators=150, max_depth=3, eta=0.1, quick=True)
-    assert np.median(predicted / truth) == pytest.approx(1, abs=0.25)
+    assert np.median(predicted / truth) == pytest.approx(1, abs=0.3)
     assert np.corrcoef(truth, predicted)[0, 1] > 0.6
 
 

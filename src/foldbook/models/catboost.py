@@ -104,13 +104,12 @@ def catboost(
     losses = {"binary": "Logloss", "multiclass": "MultiClass", "regression": regression, "count": "Poisson"}
     defaults: dict[str, Any] = {
         "loss_function": losses[context.kind],
-        "iterations": 600 if rows < 2000 else 1500,
-        "learning_rate": 0.05 if rows < 2000 else 0.09 if rows < 50_000 else 0.15,
+        "iterations": int(np.interp(rows, [1000, 3000], [600, 1500])),
+        "learning_rate": round(float(np.interp(rows, [1000, 20_000, 70_000], [0.08, 0.09, 0.15])), 3),
         "depth": 6 if rows < 10_000 else 7,
-        # Noisier splits smooth the fit where rows are few.
-        "random_strength": 5 if rows < 2000 else 1,
-        "border_count": 32 if rows < 2000 else 254,
-        "rsm": 1.0 if width < 20 else float(np.clip(100 / width, 0.03, 0.3 if rows < 2000 else 0.5)),
+        "border_count": int(np.clip(rows // 20, 24, 254)),
+        # An interaction needs its columns together, so only wide tables are sampled.
+        "rsm": round(float(np.clip(np.sqrt(20 / width), 0.1, 1)), 2),
         "boosting_type": "Plain",
         # Statistics of combined categories cost several times the rest of the fit.
         "one_hot_max_size": 65,

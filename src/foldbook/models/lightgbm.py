@@ -1,20 +1,26 @@
 """LightGBM."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from foldbook.core.arrays import Floats, Split
 from foldbook.core.errors import UserError
 from foldbook.core.matrix import dense
+from foldbook.core.settings import require_whole
 from foldbook.models import lightgbm_parameters as known
 from foldbook.models.boosting import Booster
 from foldbook.models.context import Capabilities, Context, takes
+from foldbook.models.damping import Damping
 from foldbook.models.lightgbm_library import lgb
 from foldbook.models.weighting import with_class_weights
 
 _MANY_ROWS = 100_000
+# More rows than this find an interaction before they overfit.
+_MOST_ROWS_TO_DAMP = 10_000
+# A damped fit looks this many times its patience ahead, for a signal that comes late.
+_PATIENCES_AT_LEAST = 3
 # Many rows go on giving gains, too small to matter, for thousands of rounds.
 _ROUNDS_TO_GAIN, _SHARE_OF_THE_LOSS, _SHARE_OF_THE_GAINS = 12, 0.002, 0.005
 
@@ -28,6 +34,27 @@ def _loss_after_a_round(booster: Any) -> float:
     return float(-value if higher_is_better or name == "r2" else value)
 
 
+def _predictions_after_a_round(booster: Any) -> Floats:
+    """For the held-out rows. LightGBM keeps them up to date, but shows them only to a metric."""
+    found: list[Floats] = []
+
+    def keep(predictions: Floats, table: Any) -> list[Any]:
+        found.append(predictions)
+        return []
+
+    booster.update()
+    booster.eval_valid(keep)
+    return found[0]
+
+
+def _scale(booster: Any, factor: float, centre: Floats) -> None:
+    """Makes the scores `centre + factor * (score - centre)`. The first tree of each output holds its start."""
+    for tree, described in enumerate(booster.dump_model()["tree_info"]):
+        shift = (1 - factor) * centre[tree] if tree < len(centre) else 0
+        for leaf in range(described["num_leaves"]):
+            booster.set_leaf_output(tree, leaf, factor * booster.get_leaf_output(tree, leaf) + shift)
+
+
 def _has_stalled(losses: Sequence[float]) -> bool:
     """Whether the last rounds gained little, both beside the loss and beside what the earlier ones gained."""
     if len(losses) <= _ROUNDS_TO_GAIN:
@@ -37,6 +64,13 @@ def _has_stalled(losses: Sequence[float]) -> bool:
 
 
 class LightGBM(Booster):
+    def fit(self, X: Any, y: Any, sample_weight: Floats | None = None) -> Self:
+        self._damped: tuple[float, Floats] | None = None
+        super().fit(X, y, sample_weight)
+        if damped := vars(self).pop("_damped"):
+            _scale(self.booster, *damped)
+        return self
+
     def _origin(self, y: Any) -> Floats:
         if self.parameters["objective"] not in known.OF_RESIDUALS or self.parameters.get("reg_sqrt"):
             return np.zeros(())
@@ -54,17 +88,27 @@ class LightGBM(Booster):
 
     def _stop_early(self, X: Any, y: Any, weights: Floats | None, splits: Sequence[Split]) -> dict[str, list[float]]:
         """As `lightgbm.cv` does, whose bookkeeping costs more than the trees of a small table."""
-        table, boosters = self._table(X, y, weights).construct(), []
+        table, boosters, damping = self._table(X, y, weights).construct(), [], None
+        if len(y) <= _MOST_ROWS_TO_DAMP and known.has_plain_loss(self.parameters):
+            # A subset has its rows in order.
+            held = np.concatenate([np.sort(test) for _, test in splits])
+            damping = Damping(y, weights, held, classifies=self.classifies)
         for train, test in splits:
-            booster = lgb.Booster(self._native, table.subset(train))
+            booster = lgb.Booster(self._native | ({"metric": "none"} if damping else {}), table.subset(train))
             boosters.append(booster.add_valid(table.subset(test), "held"))
         losses: list[float] = []
-        best, least_gain = 0, self.parameters.get("early_stopping_min_delta", 0)
-        while len(losses) < min(self.rounds, best + 1 + (self.patience or 0)):
-            losses.append(sum(map(_loss_after_a_round, boosters)) / len(boosters))
+        best, least_gain, patience = 0, self.parameters.get("early_stopping_min_delta", 0), self.patience or 0
+        least = _PATIENCES_AT_LEAST * patience if damping else 0
+        while len(losses) < min(self.rounds, max(least, best + 1 + patience)):
+            if damping:
+                losses.append(damping.loss(np.concatenate([_predictions_after_a_round(each) for each in boosters])))
+            else:
+                losses.append(sum(map(_loss_after_a_round, boosters)) / len(boosters))
             best = len(losses) - 1 if losses[-1] < losses[best] - least_gain else best
             if self._out_of_time() or (len(y) > _MANY_ROWS and _has_stalled(losses)):
                 break
+        if damping and damping.factors[best] < 1:
+            self._damped = damping.factors[best], damping.centre
         self.booster = boosters[0].free_dataset()
         self.booster.best_iteration = best + 1
         return {"validation": losses[: best + 1]}
@@ -111,9 +155,7 @@ def lightgbm(
     **parameters: Any,
 ) -> LightGBM:
     """Takes any of LightGBM's parameters. One that is None follows the size of the data."""
-    rows = context.rows
-    # Random cuts and three inner splits suit few rows, but lose a sparse signal, and time, among many columns.
-    small = rows < 2000 and len(context.features) < 500
+    rows, width = context.rows, len(context.features)
     # Many rows do not overfit, and drawing some of them costs more time than it saves.
     many = rows > _MANY_ROWS
     objective = known.objective_of(parameters, context.kind)
@@ -122,17 +164,19 @@ def lightgbm(
     defaults: dict[str, Any] = {
         "num_class": context.outputs if objective in known.OF_SEVERAL_CLASSES else 1,
         "num_iterations": 2000,
-        "learning_rate": 0.2 if many else 0.05 if rows < 50_000 else 0.1,
-        "num_leaves": int(np.clip(np.sqrt(rows) / 2.5, 6, 96)),
-        "min_data_in_leaf": int(np.clip(rows // 40, 2, 20)),
+        "learning_rate": 0.2 if many else round(float(np.interp(rows, [20_000, _MANY_ROWS], [0.07, 0.15])), 3),
+        "num_leaves": int(np.clip(np.sqrt(rows) / 2.5, 14, 96)),
+        "min_data_in_leaf": int(np.clip(np.sqrt(rows) / 2.5, 2, 20)),
         "min_data_in_bin": 3 if rows > 100 else 1,
-        "feature_fraction": 0.4 if len(context.features) >= 20 else 1.0 if many else 0.7,
+        "feature_fraction": 1.0 if many and width < 20 else _share_of_columns(rows, width),
         "bagging_fraction": 0.8 if bags and rows > 20 else 1.0,
         "bagging_freq": 1,
         "lambda_l2": 1.0,
-        "max_bin": 63 if rows < 2000 else 255,
-        "extra_trees": small,
+        "max_bin": int(np.clip(rows // 16, 63, 255)),
+        "extra_trees": False,
         "min_data_per_group": int(np.clip(rows // 40, 2, 100)),
+        # The library's 10 outweighs the few rows of a category in a small table, so that no tree uses it.
+        "cat_l2": round(float(np.clip(rows / 200, 1, 10)), 1),
         "seed": context.seed,
         "num_threads": context.threads,
         "deterministic": True,
@@ -143,12 +187,22 @@ def lightgbm(
     rounds = chosen.pop("num_iterations")
     # A forest only gains from more trees, and DART's loss jumps whenever it drops one.
     patience = patience if known.boosting_of(parameters) == "gbdt" else None
+    if stopping_splits is None:
+        # Few rows need several splits to choose the rounds by; among many columns, each costs too much.
+        stopping_splits = int(min(np.ceil(np.sqrt(1500 / max(rows, 3 * width))), 3))
+    require_whole(stopping_splits, least=1, setting="model.stopping_splits")
     return LightGBM(
         context,
         chosen,
         rounds=rounds,
         patience=patience,
-        splits=stopping_splits or (3 if small else 1),
+        splits=stopping_splits,
         quick=quick,
         seconds=seconds,
     )
+
+
+def _share_of_columns(rows: int, width: int) -> float:
+    """For each tree. An interaction needs its columns together, but a large table has trees to spare and no time."""
+    share = 0.85 * (20_000 / (rows * width)) ** 0.2
+    return round(float(np.clip(share, np.clip(10 / width, 0.4, 0.7), 0.85)), 2)

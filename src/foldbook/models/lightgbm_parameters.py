@@ -79,6 +79,14 @@ def samples_by_gradient(parameters: Mapping[str, Any]) -> bool:
     return "goss" in (str(parameters.get(name)).lower() for name in ("boosting", "data_sample_strategy"))
 
 
+def has_plain_loss(parameters: Mapping[str, Any]) -> bool:
+    """Whether the trees add up to a mean or to calibrated log odds, and the rounds are chosen by that same loss."""
+    changing = "metric class_weight is_unbalance scale_pos_weight pos_bagging_fraction neg_bagging_fraction sigmoid"
+    changed = any(parameters.get(name) for name in (*changing.split(), "reg_sqrt", "linear_tree"))
+    classes = parameters.get("num_class", 1)
+    return not changed and parameters["objective"] in (("multiclass",) if classes > 2 else ("regression", "binary"))
+
+
 def unused(given: Mapping[str, Any], kind: TaskKind | None) -> dict[str, str]:
     """See `Capabilities.unused`."""
     objective, boosting, goss = objective_of(given, kind or "binary"), boosting_of(given), samples_by_gradient(given)
@@ -116,7 +124,7 @@ def unused(given: Mapping[str, Any], kind: TaskKind | None) -> dict[str, str]:
         "a task with classes": ("class_weight", kind not in ("regression", "count")),
         "model.metric=multi_error": ("multi_error_top_k", "multi_error" in losses),
         "model.patience, since it only chooses the number of rounds": (
-            "metric early_stopping_min_delta",
+            "metric early_stopping_min_delta stopping_splits",
             bool(given.get("patience", True)),
         ),
         "another model.boosting than dart or rf, which fit all their rounds": (
