@@ -60,7 +60,7 @@ def test_a_panel_is_a_family_of_its_own():
     found = explored(noise(50, 30), "x0", panel=["x1", "x2", "absent"])
     assert set(found.panel["column"]) == {"x1", "x2"}
     np.testing.assert_allclose(found.panel["pearson_q"], stats.false_discovery_control(found.panel["pearson_p"]))
-    assert "lacks 'absent'" in found.view.notes[0]
+    assert "not in the data: 'absent'" in found.view.notes[0]
 
 
 def test_a_sample_of_a_long_table_is_declared(monkeypatch):

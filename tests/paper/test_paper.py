@@ -151,7 +151,7 @@ def test_a_flag_identifies_nobody_and_a_withheld_column_is_named():
     table = table.assign(person=np.arange(160) % 2, birth_date=1930 + np.arange(160) % 50)
     shown = participants(train(table, "dataset.group=null").trained.result)
     assert "person" in shown.rows["Characteristic"].tolist()
-    assert "leaves out 'birth_date', which by name or role may identify people" in shown.caption
+    assert "leaves out 'birth_date', since they may identify people" in shown.caption
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from openpyxl import Workbook
 from pandas.testing import assert_frame_equal
 
 from foldbook.core.errors import UserError
-from foldbook.data.reading.files import read_described, read_table
+from foldbook.data.reading.files import read_batches, read_described, read_table
 from foldbook.data.reading.outline import find_outline
 from foldbook.data.reading.rows import without_summaries
 
@@ -196,3 +196,13 @@ def test_the_limit_on_size_counts_unpacked_bytes(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=memory))
     with pytest.raises(UserError, match=r"once unpacked.*sample of its rows"):
         read_table(path)
+
+
+def test_batches_of_a_large_file_lose_a_repeated_header_too(tmp_path, monkeypatch):
+    monkeypatch.setattr("foldbook.data.reading.delimited.BLOCK_CHARACTERS", 2000)
+    part = "name,dose\n" + "".join(f"a{row},{row * 7 % 101}\n" for row in range(1000))
+    (path := tmp_path / "joined.csv").write_text(part * 3)
+    notes = []
+    rows = pd.concat(read_batches(path, rows=700, on_note=notes.append))
+    assert rows["dose"].tolist() == [row * 7 % 101 for row in range(1000)] * 3
+    assert notes == ["The header is repeated in 2 of the rows, which are left out."]

@@ -73,7 +73,7 @@ def test_a_repetition_of_the_best_run_hides_no_win(runs):
 
 def test_a_single_holdout_has_no_winner(runs):
     (verdict,) = verdicts(compare([altered(runs[name], name=name, folds=1) for name in ("linear", "dummy")]).boards[0])
-    assert "No winner can be called" in verdict and "really better" not in verdict
+    assert "No winner can be named" in verdict and "really better" not in verdict
 
 
 def test_a_lead_by_chance(runs, capsys):

@@ -83,12 +83,12 @@ def test_a_single_file_is_saved_under_the_catalogues_name(site):
 @pytest.mark.parametrize(
     ("address", "files", "message"),
     [
-        ("/toy.zip", {**TOY.files, "a.csv": "0" * 64}, "pinned hash"),
-        ("/toy/", {**TOY.files, "b b.csv": "0" * 64}, "pinned hash"),
+        ("/toy.zip", {**TOY.files, "a.csv": "0" * 64}, "expected hash"),
+        ("/toy/", {**TOY.files, "b b.csv": "0" * 64}, "expected hash"),
         ("/toy.zip", {"c.csv": "0" * 64}, "no longer holds"),
         ("/gone.zip", TOY.files, "HTTP 404"),
         ("/cut.zip", TOY.files, "connection failed"),
-        ("/page.zip", TOY.files, "whole zip archive"),
+        ("/page.zip", TOY.files, "complete zip archive"),
     ],
 )
 def test_a_failed_download_keeps_nothing(site, address, files, message):

@@ -121,7 +121,7 @@ def test_a_member_whose_time_is_all_fixed_costs_learns_from_every_row(blended, s
 def test_a_budget_too_small_for_anything_still_gives_a_model_and_says_so(planned, simulated):
     fit = fit_plan(planned(simulated(), "model=auto", "model.budget=0.001"))
     assert fit.summary["blend"] == {"linear": 1.0}
-    assert "took more than" in fit.notes[-1]
+    assert "took longer than" in fit.notes[-1]
 
 
 @pytest.mark.parametrize("model", ["lightgbm", "catboost"])

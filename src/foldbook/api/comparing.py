@@ -57,7 +57,7 @@ def blocks(
     Args:
         settings: A run, or settings as for `train`; or a tracked run and then settings.
         block: Entries of `features.derive`, or columns such as "age,Jitter*". By default every entry.
-        shuffles: How often to shuffle each block. The least p is 1 / (shuffles + 1).
+        shuffles: The number of permutations of each block. The smallest p-value is 1 / (shuffles + 1).
         keywords: The other arguments of `train`, such as `data` and `target`.
 
     Example:

@@ -83,7 +83,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 
 
 class FoldbookClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    """A classifier that takes raw columns: numbers with gaps, categories, dates, text and molecules.
+    """A classifier that takes raw columns: numbers with missing values, categories, dates, text and molecules.
 
     `fit` reads the columns and fits the model as `train` does, without the cross-validation.
 

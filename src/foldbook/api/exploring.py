@@ -17,7 +17,7 @@ class Exploration(exploration.Exploration, Shown):
     """What `explore` gives. A notebook shows its page.
 
     Attributes:
-        findings: What needs attention, the gravest first.
+        findings: What needs attention, the most serious first.
         correlations: Each column against each target, as a DataFrame.
         contrast: With `against`, how well a classifier tells the tables apart, as `contrast.auc`.
 
@@ -56,7 +56,7 @@ def explore(
         against: A second table or file, for a classifier to tell from the first.
         group: The column that names each row's subject; None to ignore subjects.
         time: The column that dates each row; None to ignore time.
-        by: The category to split the targets by; by default the most telling.
+        by: The category to split the targets by; by default the most related one.
         drop: Columns to leave out.
         panel: Columns to test as a family of their own.
         total: Whether to add the sum of the targets as one more.

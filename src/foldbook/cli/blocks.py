@@ -45,6 +45,6 @@ def run(arguments: argparse.Namespace) -> None:
         table = block_table(run_block_tests(plan, blocks, shuffles=arguments.shuffles, advance=advance))
     show_table(table)
     say(
-        "Signal: it beats its shuffles (p at most 0.05). Helps: the whole interval of the change is a gain too.",
+        "Signal: the block beats its permutations (p at most 0.05). Helps: its whole 95% interval is also a gain.",
         style="dim",
     )

@@ -17,7 +17,7 @@ class Parser(argparse.ArgumentParser):
         for name in (None, "store"):
             self.register("action", name, _StoreOnce)
         # A shell leaves the ~ in --output=~/file as it is.
-        self.register("type", Path, lambda text: Path(text).expanduser())  # type: ignore[arg-type]
+        self.register("type", Path, lambda text: Path(text).expanduser())
 
 
 class _StoreOnce(argparse.Action):

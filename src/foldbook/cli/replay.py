@@ -11,14 +11,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "settings",
         nargs="*",
         metavar="KEY=VALUE",
-        help="the labelled pool and the model, as for train; model=gp if unset",
+        help="the data and the model, as for train (default: model=gp)",
     )
     group = parser.add_argument_group("the campaign", "A size below 1 is a share of the pool.")
-    group.add_argument("--start", type=float, metavar="SIZE", help="picked at random (0.01)")
-    group.add_argument("--batch", type=float, metavar="SIZE", help="picked in each round (0.01)")
-    group.add_argument("--rounds", type=int, help="(5)")
-    group.add_argument("--top", type=float, metavar="SIZE", help="the best, which are sought (0.01, or a whole class)")
-    group.add_argument("--seeds", type=int, help="the number of campaigns, from --seed up (5)")
+    group.add_argument("--start", type=float, metavar="SIZE", help="rows picked at random at first (default: 0.01)")
+    group.add_argument("--batch", type=float, metavar="SIZE", help="rows picked in each round (default: 0.01)")
+    group.add_argument("--rounds", type=int, help="the number of rounds (default: 5)")
+    group.add_argument(
+        "--top",
+        type=float,
+        metavar="SIZE",
+        help="how many of the best rows to look for (default: 0.01, or a whole class)",
+    )
+    group.add_argument("--seeds", type=int, help="the number of simulated campaigns (default: 5)")
     parser.add_argument("--minimize", "--minimise", action="store_true", help="lower is better (default: higher)")
     add_strategy_options(parser)
     parser.epilog = """\

@@ -17,14 +17,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="RUN, POOL",
         help="each run by its output folder or MLflow id, and then a file of candidates",
     )
-    parser.add_argument("-n", "--count", type=int, default=10, help="the size of the batch (%(default)s)")
+    parser.add_argument("-n", "--count", type=int, default=10, help="the size of the batch (default: %(default)s)")
     parser.add_argument(
         "-o", "--output", type=Path, help="the table; the page goes beside it (default: POOL_suggestions.csv)"
     )
     parser.add_argument("--smiles", metavar="COLUMN", help="the pool's molecules, if not named as in training")
     parser.add_argument("--exclude", metavar="FILE", type=Path, help="candidates to skip, such as those on order")
     parser.add_argument("--all", action="store_true", help="write every row of the pool, not only the batch")
-    parser.add_argument("--force", action="store_true", help="replace the outputs, whatever they hold")
+    parser.add_argument("--force", action="store_true", help="replace any existing output")
     goal = parser.add_argument_group("the goal", "Each of these can be given several times.")
     for flags, name, words in (
         (["--maximize", "--maximise"], "NAME", "a target or a column that should be high (default: the only target)"),

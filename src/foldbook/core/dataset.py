@@ -103,7 +103,7 @@ class Dataset:
 
     @cached_property
     def repeats_subjects(self) -> bool:
-        """Whether the rows are mostly repeated visits. An order number with a few duplicates groups, but is not."""
+        """Whether the rows are mostly repeated visits. A group column with only a few duplicates does not count."""
         return bool(self.roles.group) and len(pd.unique(self.units)) <= 0.9 * len(self)
 
     def outcomes(self) -> tuple[Floats, list[str]]:

@@ -1,4 +1,4 @@
-"""Mistakes that a user can mend."""
+"""Errors and warnings for users, and helpers that word them."""
 
 import sys
 import warnings
@@ -42,7 +42,7 @@ def describe(error: Exception) -> str:
 
 
 class FoldbookWarning(UserWarning):
-    """Something that a user should hear of. The commands print these, and hide the warnings of other libraries."""
+    """A warning for the user. The commands print these, and hide the warnings of other libraries."""
 
 
 class UnfamiliarRowsWarning(FoldbookWarning):

@@ -62,7 +62,7 @@ class Finding:
 
 
 def ranked(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """The gravest first."""
+    """The most serious first."""
     return tuple(sorted(findings, key=lambda finding: -finding.severity))
 
 
@@ -76,5 +76,5 @@ class RowsLeftOut:
     def __str__(self) -> str:
         return (
             f"{len(self.rows):,} rows are left out because {self.reason} (rows {some(self.rows, most=20)}, counted "
-            "from 0). Mend them in the file to use them."
+            "from 0). To use them, correct them in the file."
         )

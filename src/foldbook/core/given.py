@@ -20,7 +20,7 @@ class Given(str):
 
 
 def given_value(setting: object, *, keyword: str) -> Any:
-    """A config.yaml has kept only the description."""
+    """The object behind a setting. A setting that was read from a config.yaml has only its description."""
     if not isinstance(setting, Given):
         raise UserError(f"This run was given {setting} in Python. Pass it again: foldbook.train(..., {keyword}=...).")
     return setting.value

@@ -1,4 +1,4 @@
-"""Files that a command writes: none replaces a user's unasked, and each appears whole or not at all."""
+"""Files that a command writes. Each appears complete or not at all, and replaces another only on request."""
 
 import errno
 import itertools
@@ -107,7 +107,7 @@ def write_together(files: Mapping[Path, bytes], *, force: bool) -> None:
     """Nothing is replaced until all are written. The last file marks the set as whole, so it arrives last."""
     first, last = next(iter(files)), next(reversed(files))
     with ExitStack() as drafts:
-        for path, content in reversed(files.items()):
+        for path, content in reversed(list(files.items())):
             refuse_existing(path, force=force)
             draft = drafts.enter_context(whole_file(path))
             draft.write(content)

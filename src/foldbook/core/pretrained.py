@@ -80,7 +80,7 @@ def _lacking(folder: Path, files: Sequence[str]) -> list[str]:
 
 def _hash_of(folder: Path, files: Sequence[str]) -> str:
     if lacking := _lacking(folder, files):
-        raise UserError(f"The folder {folder} is not a whole pretrained model: it lacks {some(lacking, most=8)}.")
+        raise UserError(f"The folder {folder} is not a complete pretrained model: it lacks {some(lacking, most=8)}.")
     paths = [(folder / file).resolve() for file in files]
     digests = (_digest(path, path.stat().st_size, path.stat().st_ctime_ns) for path in paths)
     return hashlib.sha256(b"".join(digests)).hexdigest()[:16]

@@ -53,7 +53,7 @@ class Reading:
 
     @property
     def below(self) -> float:
-        """The share of its limit that `<5` is read as. Half is the custom for amounts, but suits no pH or age."""
+        """The share of its limit that `<5` is read as. Half is usual for amounts, but wrong for a pH or an age."""
         return 0.5 if self.span is None or 0 <= 3 * self.span[0] <= self.span[1] else 1
 
 

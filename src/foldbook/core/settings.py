@@ -118,7 +118,7 @@ def require_choice(value: object, choices: Collection[str], *, setting: str) -> 
 
 def require_mapping(value: object, *, setting: str) -> None:
     if not isinstance(value, Mapping):
-        raise UserError(f"{setting} holds further settings, so it cannot be {value!r}. Write {setting}.KEY=VALUE.")
+        raise UserError(f"{setting} is a group of settings, so it cannot be {value!r}. Write {setting}.KEY=VALUE.")
 
 
 def flattened(settings: Mapping[str, Any], prefix: str = "", *, unset: bool = False) -> Iterator[tuple[str, Any]]:

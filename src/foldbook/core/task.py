@@ -82,7 +82,7 @@ class Task(metaclass=ABCMeta):
     loss_metric: ClassVar[str]
     """A metric that exists for any rows, to tune by where the chosen one does not."""
     horizon_metrics: ClassVar[tuple[str, ...]] = ()
-    """Those to show with an interval at each horizon, if not the run's own."""
+    """The metrics to show at each horizon. If empty, the primary metric is shown."""
 
     # The report's words for a prediction, a coefficient and a column's importance, for the baseline, and for models
     # by their factory.
@@ -156,7 +156,7 @@ class Task(metaclass=ABCMeta):
     # Fitting
 
     def estimator_kind(self, offered: Collection[TaskKind]) -> TaskKind | None:
-        """Which of the tasks that a model declares to ask of it; None if none serves."""
+        """The kind of estimator to build, from those that a model offers. None if the model cannot do this task."""
         return next((kind for kind in (self.kind, self.reduces_to) if kind in offered), None)
 
     @abstractmethod
@@ -181,7 +181,7 @@ class Task(metaclass=ABCMeta):
 
     @property
     def output_names(self) -> list[str]:
-        """What `TargetEstimator.outputs` are positions in."""
+        """The names of the outputs. `TargetEstimator.outputs` holds positions in this list."""
         return list(self.targets)
 
     @abstractmethod

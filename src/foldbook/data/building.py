@@ -82,7 +82,7 @@ def build_dataset(
         declared.check_apart(list(frame.columns), weight, setting="weight")
     site = optional_column(site, frame)
     if weight and weight in (site, *declared.categories):
-        raise UserError(f"dataset.weight: '{weight}' holds numbers, so it can be no site or category.")
+        raise UserError(f"dataset.weight: '{weight}' holds numbers, so it cannot also be a site or a category.")
 
     named = None if event == AUTO else event
     declared.check_outcome(list(frame.columns), event=named, start=start)
@@ -155,7 +155,7 @@ def optional_column(value: object, frame: pd.DataFrame) -> str | None:
 
 def left_out_notes(outcomes: Mapping[str, str]) -> list[str]:
     return [
-        f"'{name}' is not a feature, because {why}. If it is known from the start, list it in dataset.keep."
+        f"'{name}' is not a feature, because {why}. If it is known at baseline, list it in dataset.keep."
         for name, why in outcomes.items()
     ]
 

@@ -25,7 +25,7 @@ _BIRTH = r"(?i)birth.?da|da\w+.(?:of.)?birth|(?<![a-z])dob(?![a-z])|^born|geburt
 
 
 def stand_in(row: object) -> str:
-    """It tells whoever has the file which value is meant, and nobody else."""
+    """A placeholder for a private value. Only someone who has the file can look it up."""
     return f"(as in row {row})"
 
 

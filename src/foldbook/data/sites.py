@@ -41,16 +41,19 @@ def with_sites(data: Dataset, site: str) -> Dataset:
     if scored.nunique() < 2:
         raise UserError(f"dataset.site: '{site}' has one value only, so there is no other site to learn from.")
     notes = [
-        f"Each of the {scored.nunique():,} sites in '{site}' is scored by a model of the others. It is no feature."
+        f"Each of the {scored.nunique():,} sites in '{site}' is scored by a model that is trained on the others. "
+        "The site is not a feature."
     ]
     sites = codes_of(data.frame[site])
     own = codes_of(pd.Series(data.units * (sites.max() + 1) + sites))
     if data.roles.group and _numbered_within(data, sites, own):
-        notes.append(f"The same '{data.roles.group}' at two sites is taken for two subjects, as they are not alike.")
+        notes.append(f"The same '{data.roles.group}' at two sites counts as two subjects, because their rows differ.")
         data = replace(data, units=own)
     elif shared := int((pd.Series(sites).groupby(data.units).nunique() > 1).sum()):
         what = f"values of '{data.roles.group}'" if data.roles.group else "repeated rows"
-        notes.append(f"{shared:,} {what} occur at several sites. A site's model does not learn from its own.")
+        notes.append(
+            f"{shared:,} {what} occur at several sites. When a site is scored, these are left out of the training rows."
+        )
     return replace(data, notes=(*data.notes, *notes))
 
 

@@ -67,7 +67,7 @@ def load_frame(frame: pd.DataFrame, *, read: Mapping[str, Any] | None = None, **
 
 
 def _built(table: DescribedTable, roles: Mapping[str, Any], **more: str) -> Dataset:
-    """Numbers with a unit are no ids, even if they count up."""
+    """A column of numbers with a unit is never taken for an id, even if its values count up."""
     taken = {
         name
         for setting in ("target", "event", "drop", "fold", "group", "weight", "site")
@@ -92,7 +92,7 @@ def reading_keywords(roles: Mapping[str, Any]) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class _Labels:
-    """The columns that name things or go unused. They keep their spelling, and a word among numbers is no slip."""
+    """Columns of labels or ids, and unused ones. They keep their spelling, and may mix words with numbers."""
 
     declared: Collection[str]
     quantities: Collection[str]

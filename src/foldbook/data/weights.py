@@ -16,7 +16,7 @@ def read_weights(raw: pd.Series) -> pd.Series:
         raise UserError(f"dataset.weight needs numbers. {error}") from error
     problems = {
         "missing": raw.isna(),
-        "no finite number": ~np.isfinite(weights),
+        "not a finite number": ~np.isfinite(weights),
         "negative": weights < 0,
     }
     for problem, rows in problems.items():
@@ -32,6 +32,6 @@ def read_weights(raw: pd.Series) -> pd.Series:
 
 def weight_note(weights: pd.Series) -> str:
     return (
-        f"'{weights.name}' weights the fits and the scores, and is not a feature. The {len(weights):,} rows are as "
-        f"precise as about {effective_size(weights.to_numpy()):,.0f} of equal weight."
+        f"'{weights.name}' weights the fits and the scores, and is not a feature. The effective sample size is "
+        f"about {effective_size(weights.to_numpy()):,.0f}, from {len(weights):,} rows."
     )

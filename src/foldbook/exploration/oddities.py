@@ -12,10 +12,10 @@ from foldbook.exploration.view import View
 
 _WORDS = {
     "empty_columns": "No values in {columns}. Check the export.",
-    "constant_columns": "One value only in {columns}, which tells a model nothing beyond where it is missing.",
+    "constant_columns": "Only one value in {columns}. A model can learn only from where it is missing.",
     "infinite_values": "Infinite values in {columns} are left out of the figures here. Look for a division by zero.",
-    "copied_rows": "{count:,} of {rows:,} rows repeat an earlier one, ids aside. Check that none was entered twice.",
-    "repeated_visits": "{count:,} rows have the same {columns} as an earlier one. Check that this is meant.",
+    "copied_rows": "{count:,} of {rows:,} rows repeat an earlier one, apart from ids. Check for double entry.",
+    "repeated_visits": "{count:,} rows have the same {columns} as an earlier one. Check that this is intended.",
 }
 
 

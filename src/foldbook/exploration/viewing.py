@@ -34,7 +34,7 @@ def view_table(frame: pd.DataFrame, question: Question, *, name: str = "table") 
     found = assign_roles(frame, Declared(question.targets, group, time, drop=question.drop, copies=True))
     frame = found.dating(frame, {})[1] if found.dating else frame
     view = replace(_view(name, frame, found.roles, question, tasks={}), units=found.units)
-    alike = "Some rows are alike enough to be one subject's, and tests allow for that. Undo it with --group none."
+    alike = "Some rows seem to come from one subject, and the tests allow for that. To undo this, use --group none."
     return view.with_messages(notes=[alike] if found.units is not None else [])
 
 
@@ -182,4 +182,4 @@ def _panel(
         absent += [] if spellings else [name]
     if absent and not found:
         raise UserError(f"--panel: there is no column '{absent[0]}'. {did_you_mean(absent[0], kinds)}")
-    return found, [f"Of the panel, the data lacks {some(absent, most=20)}."] if absent else []
+    return found, [f"These columns of the panel are not in the data: {some(absent, most=20)}."] if absent else []

@@ -7,14 +7,14 @@ from foldbook.metrics.estimate import Estimate, Scored, Undefined
 
 
 def kappa(rows: Scored) -> Estimate:
-    """Cohen's kappa with quadratic weights: the share of the squared steps between random pairs that is saved."""
+    """Cohen's kappa with quadratic weights: 1 minus the observed disagreement over that expected by chance."""
     truth, called = rows.truth, rows.prediction
     if np.ptp(truth) == 0:
         raise Undefined("the scored rows hold one class only")
     shares, steps = rows.weights / rows.weights.sum(), np.square(truth - called)
     to_calls, to_truths = _squared_steps(truth, called, shares), _squared_steps(called, truth, shares)
     chance = shares @ to_calls
-    # One answer for all saves nothing, which rounding would hide.
+    # A constant prediction must give exactly 0, without rounding error.
     left = shares @ steps / chance if np.ptp(called) else 1.0
     return Estimate(float(1 - left), shares * (left * (to_calls + to_truths - chance) - steps) / chance)
 

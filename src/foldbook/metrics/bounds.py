@@ -27,7 +27,7 @@ class SamplingError:
 
 
 def bounds(metric: Metric, value: float, known: SamplingError) -> tuple[float, float]:
-    """For a metric that is no share."""
+    """For a metric that is not a proportion."""
     if metric.range == "positive":
         if not value > 0:
             return value, value

@@ -20,8 +20,8 @@ from foldbook.metrics.jackknife import jackknifed
 class Metric:
     """`range` decides the scale on which an interval is symmetric; `top` bounds a loss from above.
 
-    A metric with an `error_power` is the root of the mean of that power of the errors. A plain function has a
-    `quick` way to its value, because its influence is dear. One with an `ideal` can be too high or too low.
+    A metric with an `error_power` is the root of the mean of that power of the errors. `quick` gives only the value
+    of a user's function, without the slow jackknife. A metric with an `ideal` can be too high or too low.
     """
 
     name: str
@@ -128,11 +128,11 @@ def require_metric(name: str, task: Task) -> None:
     require_choice(name, {**METRICS, **task.metrics}, setting="metric")
     if name in METRICS and METRICS[name].needs_threshold:
         raise UserError(
-            f"metric={name} would reward calling every row alike. To aim for it, set postprocess.{name}=0.9."
+            f"metric={name} would reward predicting one class for every row. To aim for it, set postprocess.{name}=0.9."
         )
     if name in task.metrics and task.metrics[name].ideal is not None:
         raise UserError(
-            f"metric={name} can be too high or too low, so it ranks nothing. Use metric={task.loss_metric}."
+            f"metric={name} can be too high or too low, so it cannot rank models. Use metric={task.loss_metric}."
         )
     if name not in task.metrics:
         always = (metric.name for metric in task.metrics.values() if not (metric.needs_std or metric.needs_threshold))

@@ -24,7 +24,7 @@ def accuracy(rows: Scored) -> Estimate:
 
 
 def recall(rows: Scored, *, code: int) -> Estimate:
-    """The share of this class's rows that are called so."""
+    """The share of this class's rows that are predicted as it."""
     actual = (rows.truth == code).astype(float)
     if not actual.any():
         raise Undefined(f"no scored row is {'positive' if code else 'negative'}")
@@ -39,7 +39,7 @@ def balanced_accuracy(rows: Scored) -> Estimate:
 
 
 def mcc(rows: Scored) -> Estimate:
-    """Matthews' correlation. As in scikit-learn, it is 0 if every row is called alike."""
+    """Matthews' correlation. As in scikit-learn, it is 0 if every row gets the same prediction."""
     truth, called, shares = rows.truth.astype(int), rows.prediction.astype(int), rows.weights / rows.weights.sum()
     if not np.ptp(truth):
         raise Undefined("the scored rows hold one class only")

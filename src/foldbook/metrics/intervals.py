@@ -26,7 +26,7 @@ NO_TRAINING = 1.0
 _INFLATION_WITH_SIGNAL = 1.1
 _INFLATION_WITHOUT_SIGNAL = 2.0
 _HALFWAY_Z = 5.0
-# An error's size is mostly the rows' own noise, which training does not touch. A skill is all model.
+# Training varies these skill scores fully. It varies an error metric less, since that is mostly the rows' own noise.
 _SKILLS = ("auc", "calibration_slope", "c_index", "average_precision", "r2", "f1", "balanced_accuracy", "mcc", "kappa")
 _LEAST_INFLATION_OF_ERRORS = 1.25
 _SHARE_FOR_ERRORS = 0.2

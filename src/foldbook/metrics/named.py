@@ -1,4 +1,4 @@
-"""A metric that is no built-in one, by its name: a scikit-learn scorer's, or a function's dotted one."""
+"""A metric that is not built in: a scikit-learn scorer by its name, or a function by its dotted name."""
 
 import pkgutil
 from collections.abc import Callable
@@ -33,5 +33,5 @@ def _function(name: str) -> Callable[..., float]:
     except Exception as error:
         raise UserError(f"metric={name} cannot be loaded: {describe(error)}") from error
     if not callable(found):
-        raise UserError(f"metric={name} is no function of the truth and the prediction.")
+        raise UserError(f"metric={name} is not a function of the truth and the prediction.")
     return found

@@ -49,7 +49,7 @@ def own_metric(
         raise UserError(f"metric={name} fails on '{task.targets[0]}' with {describe(error)}{hint}") from error
     if as_codes and not standard and right == other_truth:
         raise UserError(
-            f"metric={name} ignores the truth. Beside a probability, it is 1 for '{task.positive}', else 0."
+            f"metric={name} ignores the truth. With probabilities, the truth is 1 for '{task.positive}', else 0."
         )
     if not (is_scorer or right > wrong or right < wrong):
         raise UserError(
@@ -62,7 +62,7 @@ def own_metric(
 
 
 def _ranks(function: Callable[..., float]) -> bool:
-    """Whether it takes a risk of 0.99 as it takes a 1, like an AUC or a threshold. Labels would then lose it much."""
+    """Whether it scores a risk of 0.99 the same as a 1, as an AUC does. Such a function needs probabilities."""
     truth = np.array([0, 1, 0, 1])
     try:
         hard, soft = ([function(truth, abs(each - doubt)) for each in (truth, 1 - truth)] for doubt in (0, 0.01))
@@ -80,7 +80,7 @@ def _name_of(function: Any) -> str:
 
 
 def _wrong(truth: Floats) -> Floats:
-    """The least value gets the greatest's place, and so on. Each value is still there, and none stays put."""
+    """Wrong answers: the lowest and highest values are swapped, and so on. No row keeps its value."""
     values, places = np.unique(truth, return_inverse=True)
     mirrored, middle = values[::-1].copy(), len(values) // 2
     if len(values) % 2:

@@ -14,7 +14,7 @@ from foldbook.metrics.intervals import Score
 from foldbook.metrics.regression import Z95
 
 _Map = Callable[[Any], Any]
-# The scale on which estimates are about normal, the way there, and the way back.
+# The scale on which estimates are about normal, with the transformation and its inverse.
 _SCALES: dict[str, tuple[str, _Map, _Map]] = {
     "share": ("logit", logit, expit),
     "positive": ("log", np.log, lambda value: np.exp(np.minimum(value, 700))),
@@ -31,8 +31,8 @@ class Pooled:
 
     Attributes:
         tau: The standard deviation between the sites' true scores, on the `scale`.
-        i2: The share of the sites' scatter that is not chance.
-        p_value: Cochran's, for all the sites being alike.
+        i2: The share of the variation between sites that chance does not explain.
+        p_value: Of Cochran's test of heterogeneity.
     """
 
     value: float

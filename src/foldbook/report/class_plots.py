@@ -36,7 +36,7 @@ Curves = Mapping[str, tuple[Mask, Floats, Floats | None]]
 
 
 def binary_plots(rows: Scored, task: Task, *, threshold: float | None) -> Iterator[Plot]:
-    """Without a `threshold`, the rows are called as the model called them."""
+    """Without a `threshold`, the model's own predicted classes are used."""
     names = _names(task)
     is_case, risk, event = rows.truth == 1, probabilities(rows)[:, 1], f"'{shortened(names[1], 60)}'"
     if 0 < is_case.sum() < len(is_case):
@@ -46,7 +46,7 @@ def binary_plots(rows: Scored, task: Task, *, threshold: float | None) -> Iterat
     yield _decision_curve(is_case, risk, rows.weight)
     yield _risks(is_case, risk, rows.weights, names, event, threshold)
     limit = "its fold's threshold" if threshold is None else f"{threshold:g}"
-    yield confusion_plot(risks.called_above(rows, threshold), task, f"A risk above {limit} is called {event}.")
+    yield confusion_plot(risks.called_above(rows, threshold), task, f"A risk above {limit} is classified as {event}.")
 
 
 def multiclass_plots(rows: Scored, task: Task) -> Iterator[Plot]:
@@ -57,10 +57,10 @@ def multiclass_plots(rows: Scored, task: Task) -> Iterator[Plot]:
         which = "Each class against the rest. " + (f"The {len(codes)} largest classes. " * (len(codes) < present))
         yield roc_plot(curves, rows.cluster, which)
         yield precision_plot(curves, which)
-    is_right, risk, event = rows.truth == rows.prediction, proba.max(axis=1), "the class that is called"
+    is_right, risk, event = rows.truth == rows.prediction, proba.max(axis=1), "the predicted class"
     yield _calibration(is_right, risk, rows, event)
     yield _risks(is_right, risk, rows.weights, ["wrong", "right"], event, None)
-    yield confusion_plot(rows, task, "The likeliest class is called.")
+    yield confusion_plot(rows, task, "Each row is classified as its most probable class.")
 
 
 def _names(task: Task) -> list[str]:
@@ -96,7 +96,7 @@ def roc_plot(curves: Curves, clusters: Ints | None, which: str) -> Plot:
 
 
 def _band(is_case: Mask, risk: Floats, clusters: Ints) -> pd.DataFrame | None:
-    """A large table lends the width of a sample's band, narrowed by the root of the sample's share."""
+    """For a large table, a sample is bootstrapped. Its band is then narrowed by the square root of its share."""
     at = 1 - np.linspace(0, 1, 51) ** 2
     grouped = len(pd.unique(clusters)) < len(clusters)
     share = min(
@@ -141,8 +141,8 @@ def _calibration(is_case: Mask, risk: Floats, rows: Scored, event: str) -> Plot:
     figure, axes = new_axes(f"Predicted probability of {event}", "Observed share")
     draw_calibration(axes, bins, most=1)
     caption = (
-        f"Slope {with_interval(line['slope'])}; intercept {with_interval(line['intercept'])}. The ideals are 1 and 0: "
-        "a smaller slope means overconfidence, and a positive intercept risks that are too low."
+        f"Slope {with_interval(line['slope'])}; intercept {with_interval(line['intercept'])}. Ideally they are 1 and "
+        "0. A smaller slope means that the risks are too extreme. A positive intercept means that they are too low."
     )
     return Plot("Calibration", figure, bins.assign(**{name: each.value for name, each in line.items()}), caption)
 
@@ -166,7 +166,9 @@ def _risks(is_case: Mask, risk: Floats, weights: Floats, names: list[str], event
     if threshold is not None and threshold <= edges[-1]:
         axes.axvline(threshold, **DOTTED)
     add_legend(axes)
-    return Plot("Predicted risks", figure, pd.concat(parts, ignore_index=True), "By what was observed.")
+    return Plot(
+        "Predicted risks", figure, pd.concat(parts, ignore_index=True), "One histogram for each observed outcome."
+    )
 
 
 def confusion_plot(rows: Scored, task: Task, caption: str) -> Plot:

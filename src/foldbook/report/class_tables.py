@@ -11,7 +11,7 @@ from foldbook.report.score_plots import score_rows
 
 
 def own_threshold(evaluation: Evaluation, otherwise: float) -> float | None:
-    """The one by which the model called the rows; None if each fold chose its own."""
+    """The threshold that the model used. None if each fold chose its own."""
     used = evaluation.table["threshold"].unique() if "threshold" in evaluation.table else [otherwise]
     return float(used[0]) if len(used) == 1 else None
 

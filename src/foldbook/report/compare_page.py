@@ -15,9 +15,9 @@ from foldbook.report.verdict import OTHER_DATA, board_rows, heading, verdicts
 
 _CURVES, _BOARDS_WITH_PLOTS = 6, 5
 _HOW = (
-    "A paired difference is a run's score less the best score on the same folds. Its 95% interval counts a subject's "
-    "rows as one observation and allows for overlapping training sets. The p-values are adjusted by Holm's method "
-    "for all pairs of runs; the intervals are not."
+    "A paired difference is a run's score minus the best score on the same folds. Its 95% interval counts a subject's "
+    "rows as one observation, and allows for overlapping training sets. The p-values are adjusted for all pairs of "
+    "runs by Holm's method. The intervals are not adjusted."
 )
 
 
@@ -60,7 +60,7 @@ def _plots(board: Board) -> Iterator[Plot]:
         caption="With 95% intervals." + " Each set of folds has its colour." * (len(board.by_folds) > 1) + against,
     )
     if gaps := {name: each.difference for name, each in named.items() if each.difference}:
-        caption = "Each run less the best on its folds. An interval that crosses the dashed line at 0 could be chance."
+        caption = "Each run minus the best on its folds. An interval that crosses the dashed line at 0 could be chance."
         yield interval_plot(
             "Paired differences", score_rows("run", gaps), f"Difference in {label}", line=0, caption=caption
         )

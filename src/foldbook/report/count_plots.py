@@ -55,8 +55,8 @@ def _frequencies(rows: Scored, target: str, suffix: str) -> Plot:
     axes.locator_params(axis="x", integer=True)
     add_legend(axes, "upper right")
     caption = (
-        "The line is what Poisson counts around the predictions would give, and the last bar takes all higher counts. "
-        "More rows at both ends mean that the counts vary more than that; the intervals do not assume otherwise."
+        "The line shows what a Poisson distribution around the predictions would give. The last bar includes all "
+        "higher counts. More rows at both ends indicate overdispersion, which the intervals allow for."
     )
     data = pd.DataFrame({"from": starts, "observed": observed, "expected": expected})
     return Plot(f"Frequency of each count{suffix}", figure, data, caption)

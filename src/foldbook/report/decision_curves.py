@@ -14,4 +14,4 @@ def decision_curve(title: str, benefit: pd.DataFrame, *, risk: str, event_rate: 
     axes.set_xlim(0, last)
     axes.set_ylim(-0.25 * event_rate, 1.35 * event_rate)
     add_legend(axes, "upper right")
-    return Plot(title, figure, benefit, "The model is of use at the thresholds where its line is the highest.")
+    return Plot(title, figure, benefit, "The model is useful at the thresholds where its line is the highest.")

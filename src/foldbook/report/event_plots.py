@@ -39,4 +39,4 @@ def _calibration(events: Events, which: str) -> Plot:
     top = float(data[["predicted", "observed"]].max().max())
     axes.plot([0, top], [0, top], **DOTTED)
     add_legend(axes, "upper left")
-    return Plot("Calibration", figure, data, f"{which}Right probabilities lie on the line. Bars are 95% intervals.")
+    return Plot("Calibration", figure, data, f"{which}The line is perfect calibration. Bars are 95% intervals.")

@@ -155,7 +155,7 @@ def _verdict(tuning: Tuning, tuned: float | None) -> str:
     if not tuning.improved:
         return (
             f"Tuning did not beat the defaults ({scores}), so the saved model keeps them. The reported score is "
-            "still the search's, since the better of two scores would flatter."
+            "still that of the search, because choosing the better of two scores would be optimistic."
         )
     settings = " ".join(f"{name}={setting_text(value)}" for name, value in tuning.winner.items())
     how = "The defaults gave no score" if tuning.untuned is None else f"Tuning beat the defaults ({scores})"
@@ -189,6 +189,6 @@ def _of_blending(
         notes=[
             *notes,
             f"Blend: {listed}.",
-            *([f"The least possible work took more than the {budget:g} s."] if blending.late else []),
+            *([f"The smallest possible blend took longer than the budget of {budget:g} s."] if blending.late else []),
         ],
     )

@@ -115,7 +115,7 @@ def gaps_sentence(result: Result) -> str:
         return "No feature had a missing value."
     worst = gaps.mean()
     return (
-        f"{_percent(share)} of the rows lacked at least one feature; '{worst.idxmax()}' was missing most often "
+        f"{_percent(share)} of the rows had at least one missing feature; '{worst.idxmax()}' was missing most often "
         f"({_percent(worst.max())})."
     )
 
@@ -292,13 +292,13 @@ def _intervals(result: Result, unit: str) -> Iterator[str]:
     if result.scores[metric.name].low is None:
         return
     if metric.range == "share":
-        yield f"That of {metric.label} is Wilson's score interval."
+        yield f"For {metric.label}, Wilson's score interval was used."
     elif metric.error_power == 2:
-        yield f"That of {metric.label} allows for skewed errors by a modification of Hall's transformation."
+        yield f"For {metric.label}, a modification of Hall's transformation allowed for skewed errors."
     if metric.error_power and unit:
-        yield "Its upper end is at least the modified large-sample limit for a sum of variance components."
+        yield "The upper confidence limit is at least the modified large-sample limit for a sum of variance components."
     if next_stretch(metric, rows, metric.compute(rows).influence):
-        yield "As errors drifted over time, it was extended to Student's prediction interval for one more fold."
+        yield "As errors drifted over time, the interval was widened to a prediction interval for one more fold."
 
 
 def _outcome(result: Result) -> Iterator[str]:

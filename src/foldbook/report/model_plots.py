@@ -19,8 +19,7 @@ def importance_plot(importance: pd.DataFrame, *, loss: str = "Rise in loss") -> 
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.locator_params(axis="x", nbins=4)
     caption = (
-        "On held-out rows, with 95% intervals. Columns that stand in for each other share their importance, so "
-        "each can look small."
+        "On held-out rows, with 95% intervals. Correlated columns share their importance, so each can look unimportant."
     )
     return Plot("Importance", figure, importance, caption)
 

@@ -71,7 +71,7 @@ def _proportional_hazards(tests: pd.DataFrame | None) -> str:
 def threshold_sentences(result: Result) -> Iterator[str]:
     if (threshold := result.outcome.predictor.threshold) is None:
         return
-    yield f"The final model calls a risk above {threshold:.3g} positive."
+    yield f"The final model classifies a risk above {threshold:.3g} as positive."
     for name, goal in _GOALS.items():
         if value := getattr(result.design.postprocess, name):
-            yield f"The threshold was chosen for {goal.format(value)}, and anew for each fold without its scored rows."
+            yield f"The threshold was chosen for {goal.format(value)}, in each fold from its training rows only."

@@ -16,7 +16,10 @@ from foldbook.report.labels import shortened
 from foldbook.report.numbers import number
 
 _POINTS, _POINTS_OF_FINAL_FIT, _ERROR_BARS = 2000, 3000, 120
-_RESIDUALS, _PATTERNS = "Residuals against fitted", "A curve means a missed pattern, and a funnel unequal errors."
+_RESIDUALS, _PATTERNS = (
+    "Residuals against fitted",
+    "A curve suggests a missed effect. A funnel suggests unequal variance.",
+)
 
 
 def regression_plots(table: pd.DataFrame, target: str, *, targets: int) -> Iterator[Plot]:

@@ -68,7 +68,7 @@ def _headline(result: Result) -> Facts:
                 number(result.baseline_values[result.primary]),
                 f"{result.baseline.description}, on the same folds",
             ),
-            f"{result.metrics[result.baseline_metric].label}, gain on the baseline": (
+            f"{result.metrics[result.baseline_metric].label}, gain over the baseline": (
                 number(gain.value),
                 f"95% interval {interval(gain)}",
             ),
@@ -96,7 +96,7 @@ def _predictions(result: Result, threshold: float) -> Iterator[Block]:
         yield Note(f"This section shows the first {MOST_TARGETS} targets; predictions.csv has them all.")
     if result.data.roles.weight:
         yield Note(
-            "Curves and shares are weighted, and so are counts, scaled to the rows. Plots of single rows are not."
+            "Curves, shares and counts use the weights, scaled to a mean of 1. Plots of single rows are not weighted."
         )
     yield from task.report(result, threshold=threshold)
     if not (schema := result.outcome.predictor.schema).by_row and result.data.repeats_subjects:

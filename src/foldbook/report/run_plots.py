@@ -7,9 +7,5 @@ MOST_TARGETS = 6
 
 
 def run_plots(evaluation: Evaluation, *, threshold: float = 0.5) -> dict[str, Plot]:
-    """By title. `threshold` is the risk above which a row of two classes is called positive.
-
-    Example:
-        >>> run_plots(open_run("3f2a").evaluation)["Calibration"].save_png("calibration.png")
-    """
+    """By title. `threshold` is the risk above which a row of two classes is classified as positive."""
     return {plot.title: plot for plot in evaluation.task.plots(evaluation, threshold=threshold)}

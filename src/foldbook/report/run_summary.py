@@ -95,8 +95,8 @@ def threshold_note(result: Result) -> Iterator[str]:
     if "threshold" not in result.evaluation.table:
         return
     used, final = result.evaluation.table["threshold"], result.outcome.predictor.threshold
-    yield f"A risk above {final:.4g} is called '{result.data.task.positive}'." + (
-        f" Each fold chose its own threshold without its scored rows ({used.min():.3g} to {used.max():.3g})."
+    yield f"A risk above {final:.4g} is classified as '{result.data.task.positive}'." + (
+        f" Each fold chose its own threshold from its training rows ({used.min():.3g} to {used.max():.3g})."
         * bool((used != final).any())
     )
 

@@ -48,6 +48,4 @@ def fold_plot(values: Sequence[float | None], overall: Score, baseline: float | 
         axes.axhline(baseline, color=ORANGE, linewidth=1, linestyle="--")
     axes.plot(data["position"], data["value"], "o", color=BLUE, markersize=5 if len(data) < 60 else 2)
     axes.locator_params(axis="x", integer=True)
-    return Plot(
-        "Scores by fold", figure, data, "Shading is the overall 95% interval, and the dashed line the baseline."
-    )
+    return Plot("Scores by fold", figure, data, "Shading is the overall 95% interval. The dashed line is the baseline.")

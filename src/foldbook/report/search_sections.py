@@ -13,9 +13,9 @@ from foldbook.report.page import Note, Section, Table
 
 _MOST_SLICES = 6
 _OPTIMISTIC = (
-    "The trials below have other scores than those above. Each was scored on the rows that chose it, so the best "
-    "of many usually beats the defaults there, even by luck. The scores above come from rows that had no part in the "
-    "choice; report those. Trials may use cheaper fits, and a pruned trial is scored on its first folds."
+    "The scores of the trials below are optimistic. Each trial was scored on the rows that were used to choose it, so "
+    "the best of many usually beats the defaults, even by luck. The scores above come from held-out rows; report "
+    "those. Trials may use cheaper fits, and a pruned trial is scored on its first folds only."
 )
 
 

@@ -46,15 +46,15 @@ def site_blocks(sites: Sites | None) -> Iterator[Block]:
     data = pd.concat(score_rows("metric", site.scores).assign(site=name) for name, site in sites.each.items())
     yield forest_plot(sites, data)
     caption = (
-        "Each site is scored by a model of the others, with 95% intervals. A slope under 1 means predictions that "
-        "are too extreme. Observed over expected above 1, or an intercept above 0, means ones that are too low."
+        "Each site is scored by a model trained on the others, with 95% intervals. A slope under 1 means that the "
+        "predictions are too extreme. They are too low if observed / expected is above 1, or the intercept is above 0."
     )
     yield Table(f"Scores by '{sites.column}'", site_rows(sites), caption, data=data)
     if sites.pooled:
         caption = (
-            "Random-effects means. 'At a new site' is a 95% prediction interval, τ the standard deviation between "
-            "sites, and I² the share of their scatter that is not chance. A site counts if it has an interval and "
-            f"{FEWEST_TO_POOL} or more independent rows."
+            "Random-effects means. 'At a new site' is a 95% prediction interval. τ is the standard deviation between "
+            "sites. I² is the share of their variation that chance does not explain. A site is included if it has an "
+            f"interval and {FEWEST_TO_POOL} or more independent rows."
         )
         yield Table("Pooled over sites", pooled_rows(sites), caption)
 

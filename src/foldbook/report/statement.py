@@ -80,7 +80,7 @@ class Statement:
                 "Folds that kept it": kept["share"].map("{:.0%}".format),
                 "In the final model": kept["in_final_model"].map({True: "yes", False: "no"}),
             }
-            caption = "A column that only some folds keep is weak, or has a close substitute."
+            caption = "A column that only some folds keep is weak, or is correlated with another."
             yield Table("Columns that the lasso kept", pd.DataFrame(rows), caption, data=kept)
         yield from self.nomograms()
         if self.equation and len(self.equation) <= _MOST_CHARACTERS_IN_A_PAGE:
@@ -105,7 +105,7 @@ def _test_table(tests: pd.DataFrame) -> Table:
         f"{tests['test'].iloc[0].capitalize()} tests against the model without the column. Where standard errors are "
         "clustered or robust, the p-values are corrected likewise, and χ² is not."
     )
-    caption += " A small p for proportional hazards says that the column's hazard ratio changes over time." * timed
+    caption += " A small p for proportional hazards suggests that the column's hazard ratio changes over time." * timed
     return Table(
         "Tests of the columns", pd.DataFrame(rows).iloc[:, 1 - several :], caption, left=1 + several, data=tests
     )

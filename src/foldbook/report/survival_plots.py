@@ -81,7 +81,7 @@ def _by_risk_group(rows: Followed, time_label: str) -> Plot:
     add_legend(axes, "upper left")
     caption = (
         f"Rows are grouped by their held-out risk. Lines are {'Aalen-Johansen' if competing else '1 − Kaplan-Meier'} "
-        "estimates with pointwise 95% bands, and diamonds each group's mean predicted risk."
+        "estimates with pointwise 95% bands, and diamonds are each group's mean predicted risk."
     )
     return Plot("Curves by risk group", figure, pd.concat(parts, ignore_index=True), caption)
 
@@ -97,7 +97,7 @@ def _calibration(rows: Followed, known: Known, risk: Floats, horizon: float) -> 
     bins = pd.DataFrame(points, columns=["rows", "predicted", "observed", "low", "high"])
     figure, axes = new_axes(f"Predicted risk by {horizon:g}", "Observed risk")
     draw_calibration(axes, bins, most=1)
-    caption = "Groups of like risk, with 95% intervals that allow for censoring. Right risks lie on the dotted line."
+    caption = "Groups of similar risk, with 95% intervals that allow for censoring. The dotted line is the ideal."
     return Plot(f"Calibration at {horizon:g}", figure, bins, caption)
 
 

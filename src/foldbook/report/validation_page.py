@@ -81,7 +81,7 @@ def conclusions(summary: Summary, task: Task) -> Iterator[str]:
     yield {
         "worse": f"The drop is real: {by}, which is more than chance explains.",
         "better": f"The model scores better here than in development: {by}.",
-        "no clear change": f"No drop is shown: {by}, which chance can explain. So could any change in that interval.",
+        "no clear change": f"No drop is shown: {by}. The true change could be anywhere in that interval.",
         "unknown": f"These rows cannot show whether {label} has changed.",
     }[summary["verdict"]]
     slope, level = (_score(summary, "metrics", name) for name in ("calibration_slope", "calibration_intercept"))
@@ -112,7 +112,7 @@ def _scores(summary: Summary, evaluation: Evaluation) -> Table:
     notes = "".join(f" {metrics[name].label}: {each.note}." for name, each in scores["Validation"].items() if each.note)
     caption = (
         "With 95% intervals. The ideal calibration slope is 1, the intercept 0, and observed / expected 1. The "
-        f"baseline gives every row here the development's average.{notes}"
+        f"baseline predicts the average of the development data for every row.{notes}"
     )
     return Table("Validation against development", rows, caption, bold=0, data=data)
 
@@ -162,9 +162,9 @@ def _columns(summary: Summary) -> Block:
         for each in summary["columns"]
     ]
     caption = (
-        "Each column's largest difference. It differs if a share of the rows (with a label, missing, or below some "
-        "value) moved by 10 points or more, and p, adjusted for all the columns, is under 0.05. The development's "
-        "figures come from up to 300 quantiles of each column."
+        "The largest difference in each column. A column differs if a share of its rows changed by at least 10 "
+        "percentage points, with an adjusted p under 0.05. The share is that of a label, of missing values, or of "
+        "values below some cut-off. The development figures come from up to 300 quantiles of each column."
     )
     return Table("Columns", pd.DataFrame(rows), caption, left=2, most=30, data=pd.DataFrame(summary["columns"]))
 

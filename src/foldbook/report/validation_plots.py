@@ -42,7 +42,7 @@ def _smooth(pairs: Pairs, curve: pd.DataFrame, title: str) -> Plot:
     axes.set_ylim(floor, top)
     caption = (
         f"A local regression with a pointwise 95% band. On average it lies {number(gap)} from the dotted line of "
-        "right predictions. The grey bars show where the rows are."
+        "perfect calibration. The grey bars show where the rows are."
     )
     return Plot(title, figure, curve.assign(mean_gap=gap), caption)
 
@@ -62,5 +62,5 @@ def _decision_curves(events: Sequence[Pairs]) -> Plot:
     axes.set_xlim(0, 1)
     axes.set_ylim(-0.25 * top, 1.6 * top)
     add_legend(axes, "upper right")
-    caption = "The model is of use where its line is above both 0 and the dashed line of acting on all."
+    caption = "The model is useful where its line is above both 0 and the dashed line of acting on all."
     return Plot("Decision curve", figure, data, caption)

@@ -57,8 +57,8 @@ def verdicts(board: Board) -> Iterator[str]:
     several = len(board.by_folds) > 1
     if several:
         yield (
-            "These runs were scored on different folds. Runs of different sets are not paired, and their order may "
-            "be the luck of the split: give them one cv and seed to test it."
+            "These runs were scored on different folds. Runs of different sets are not paired, so their order may be "
+            "due to chance. To test it, train them with the same cv and seed."
         )
     for own in [own for own in board.by_folds if len(own) > 1][:_MOST_VERDICTS]:
         yield (f"Set {own[0].folds}: " if several else "") + " ".join(_verdict(own))
@@ -82,7 +82,7 @@ def _against(best: Standing, others: Sequence[Standing]) -> Iterator[str]:
     scheme = best.run.summary["cv"]
     if (fits := scheme["folds"] * scheme["repeats"]) < FEWEST_FITS:
         yield (
-            f"No winner can be called: {best.run.label} ranks first, but {'one fit' if fits == 1 else 'two fits'} of "
+            f"No winner can be named: {best.run.label} ranks first, but {'one fit' if fits == 1 else 'two fits'} of "
             "each model cannot tell a better method from a lucky fit. The paired intervals hold for these fits only. "
             f"To test the methods, train them with at least {FEWEST_FITS} folds or repeats, such as with cv.folds=5."
         )

@@ -10,7 +10,7 @@ class RocError(ValueError):
     def __init__(self, message: str, *, option: str | None = None) -> None:
         super().__init__(message)
         self.option = option
-        """The option that mends it, for callers that spell it another way."""
+        """The option that fixes it. The command line spells options differently."""
 
 
 class GuessedCaseWarning(UserWarning):

@@ -18,7 +18,7 @@ from foldbook.predictors.predictor import Predictor
 # What foldbook's own code imports to predict.
 _ALWAYS = ("cloudpickle", "numpy", "pandas", "psutil", "pyarrow", "scipy", "sklearn", "webencodings", "yaml")
 _FOR_MOLECULES = ("joblib", "platformdirs", "rdkit")
-# These hold nothing of another library's, and are slow to pickle.
+# Their objects hold nothing from other libraries and are slow to pickle, so the survey does not look inside.
 _CLOSED = ("catboost", "lightgbm", "pandas")
 # Finding these by their files would take a third of a second.
 _DISTRIBUTIONS = {name: name for name in (*_ALWAYS, *_FOR_MOLECULES, *_CLOSED, "holidays")}

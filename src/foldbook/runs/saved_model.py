@@ -36,7 +36,7 @@ def load_predictor(folder: Path) -> Predictor:
     try:
         manifest = json.loads((folder / _MANIFEST).read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
-        raise UserError(f"{folder} holds no whole foldbook model ({error}).") from error
+        raise UserError(f"{folder} holds no complete foldbook model ({error}).") from error
     require_readable(manifest.get("format_version"), what=f"The model in {folder}")
     here = library_versions()
     others = {name: version for name, version in manifest["versions"].items() if here.get(name) != version}

@@ -57,7 +57,7 @@ class StoredRun:
         require_readable(summary.get("format_version"), what=f"The run in {self.folder}")
         if VALIDATION_OF in summary:
             run = summary[VALIDATION_OF]["run_id"] or "an untracked run"
-            raise UserError(f"{self.folder} holds a validation of {run}, and no training run. Name the run itself.")
+            raise UserError(f"{self.folder} holds a validation of {run}, not a training run. Name the run itself.")
         return summary
 
     @cached_property
@@ -106,7 +106,7 @@ class StoredRun:
         try:
             yield self.folder / name
         except (OSError, AttributeError, KeyError, TypeError, ValueError, yaml.YAMLError) as error:
-            raise UserError(f"The run in {self.folder} is not whole: its {name} is missing or damaged.") from error
+            raise UserError(f"The run in {self.folder} is incomplete: its {name} is missing or damaged.") from error
 
 
 def task_of(summary: Mapping[str, Any], folder: Path) -> Task:
@@ -123,7 +123,7 @@ def summary_text(summary: Mapping[str, Any]) -> str:
 
 
 def runs_under(folder: str | Path = DEFAULT_FOLDER) -> list[StoredRun]:
-    """The whole runs in a folder or anywhere below it, oldest first."""
+    """The finished runs in a folder or anywhere below it, oldest first."""
     runs = []
     for file in Path(folder).rglob(SUMMARY):
         # A hidden folder is a run that is still being written, and another program may keep a metrics.json too.

@@ -14,7 +14,7 @@ PROCESS_TAG = "foldbook.process"
 
 
 def open_client(uri: str) -> Any:
-    """An MLflow client, once the store exists, knows where it is, and shows no dead run as running."""
+    """An MLflow client. It creates a missing store, follows a moved folder, and marks dead runs as killed."""
     file = database.database_file(uri)
     if file and file.exists() and not (os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)):
         return MlflowClient(uri)
@@ -55,7 +55,7 @@ def process_identity(pid: int) -> str:
 
 
 def _has_died(identity: str) -> bool:
-    """Only a process of this machine can be known to have."""
+    """Always false for a process on another machine, which cannot be checked."""
     if not identity.startswith(f"{socket.gethostname()} "):
         return False
     now = process_identity(int(identity.split()[-2]))

@@ -1,4 +1,4 @@
-"""Making and mending the store's database, so that crashes, crowds and moves leave it usable."""
+"""The store's database. It stays usable after a crash, concurrent starts or a move of its folder."""
 
 import os
 import sqlite3

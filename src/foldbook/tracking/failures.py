@@ -12,7 +12,7 @@ _REST_FOR_EACH_SECOND = 5
 
 
 class CircuitBreaker:
-    """After a slow failure, fails at once for a while. Else each trial would wait its turn for a lost server."""
+    """After a slow failure, calls fail at once for a while. Otherwise each trial would wait for a lost server."""
 
     def __init__(self) -> None:
         self.reset()

@@ -15,7 +15,7 @@ from foldbook.tracking.database import database_file, tracking_uri
 from foldbook.tracking.local_runs import LocalRuns
 from foldbook.tracking.recorder import TrackingError, recorder
 
-# Two runs share this many first digits too rarely to load MLflow and ask.
+# An id prefix of this length is almost always unique, so a match under outputs/ needs no check in MLflow.
 _SURELY_UNIQUE = 6
 
 
@@ -53,7 +53,7 @@ def recent_runs(count: int, *, fold_hash: str | None = None) -> list[StoredRun]:
 
 
 def unrecorded(runs: list[StoredRun]) -> list[StoredRun]:
-    """Those that the store lacks. One that was deleted there is not lacking."""
+    """The runs that the store has never had. A run that was deleted there does not count."""
     known = {*finished_runs(), *(_ask("deleted_runs") if _has_store() else ())}
     return [run for run in runs if known.isdisjoint(run.ids)]
 

@@ -28,7 +28,7 @@ def main() -> None:
     with suppress(EOFError, pickle.UnpicklingError, BrokenPipeError):
         while True:
             method, arguments, options = pickle.load(sys.stdin.buffer)
-            # Only writing is left alone after a slow failure: a model needs no store, and a user waits for a search.
+            # Only writes are skipped after a slow failure. Model files need no store, and a user is waiting for a read.
             if function := getattr(writer, method, None):
                 answer = breaker.attempt(partial(function, *arguments, **options))
             else:

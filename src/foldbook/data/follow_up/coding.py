@@ -36,7 +36,7 @@ def event_coding(
     if len(found) > _MOST_CODES:
         raise UserError(
             f"dataset.event: '{name}' has {len(found):,} different values ({some(found, most=3)}), so it does not say "
-            "whether the event came. Name a column such as 0 and 1, and give the time as dataset.target."
+            "whether the event occurred. Name a column of codes such as 0 and 1, and give the time as dataset.target."
         )
     if both := [label for label in cases if label in censored]:
         raise UserError(f"dataset.positive and dataset.censored both name {some(both)}.")
@@ -52,7 +52,7 @@ def event_coding(
     if not cases and len(events) > 1 and isinstance(events[0], str):
         raise UserError(
             f"'{name}' has several kinds of event: {some(events, most=_MOST_CODES)}. Name the one to predict, as in "
-            f"{setting('positive', events[0])}. The others then compete with it."
+            f"{setting('positive', events[0])}. The others are then competing events."
         )
     return tuple(cases or events[:1]), tuple(censored)
 
@@ -81,8 +81,8 @@ def _censoring(found: list[Label], labels: pd.Series, time: pd.Series) -> list[L
             return [no]
     choices = " or ".join(setting("censored", label) for label in found[:4])
     raise UserError(
-        f"'{name}' has the values {some(found, most=_MOST_CODES)}, and the table does not show which means that "
-        f"follow-up ended without an event. Say so with {choices}."
+        f"'{name}' has the values {some(found, most=_MOST_CODES)}, and it is unclear which one means censored "
+        f"(follow-up ended without an event). Name it with {choices}."
     )
 
 

@@ -45,16 +45,16 @@ def require_no_follow_up(frame: pd.DataFrame, target: str, unused: Collection[st
         return
     _, span, event = max(pairs, key=lambda pair: pair[0])
     harm = (
-        f"'{span.name}' is only known afterwards, so as a feature it gives the outcome away"
+        f"'{span.name}' is only known afterwards, so as a feature it would leak the outcome"
         if flag
-        else "a row without the event only lasted at least that long, so the time is no quantity to predict"
+        else "the time is censored in rows without the event, so ordinary regression would be biased"
     )
     start = f" {setting('start', span.start)}" if span.start else ""
     raise UserError(
-        f"'{event}' looks like an event, and '{span.name}' like the time that each row was followed for it. If so, "
+        f"'{event}' looks like an event, and '{span.name}' like its follow-up time. If so, "
         f"{harm}. To predict the time to the event, set\n"
         f"    {setting('target', span.name)} {setting('event', event)}{start}\n"
-        "If they are no such pair, add\n    dataset.event=none"
+        "If they are not an event and its time, add\n    dataset.event=none"
     )
 
 
@@ -79,7 +79,7 @@ def other_outcomes(frame: pd.DataFrame, time: Floats, event: Ints, *, start: str
     for name, codes in flags_in(rows).items():
         if any(_is_flag_of(each, name, codes, own, rows) for each in times):
             found[name] = "it is another event of the same follow-up"
-    found |= dict.fromkeys(_copies_of(event, rows), "it tells whether the event came")
+    found |= dict.fromkeys(_copies_of(event, rows), "it tells whether the event occurred")
     return {name: found[name] for name in frame.columns if name in found and name != start}
 
 

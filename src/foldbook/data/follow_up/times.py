@@ -40,8 +40,8 @@ def follow_up(frame: pd.DataFrame, target: str, start: str | None) -> pd.Series:
     if len(rows := time.index[time < 0]):
         what = f"'{target}' is negative" if start is None else f"'{target}' comes before '{start}'"
         raise UserError(
-            f"{what} in {len(rows):,} rows (rows {some(rows, most=10)}, counted from 0), but a time to an event "
-            "cannot be. Mend them, or empty them if the time is unknown."
+            f"{what} in {len(rows):,} rows (rows {some(rows, most=10)}, counted from 0). A follow-up time cannot "
+            "be negative. Correct these rows, or leave the time empty if it is unknown."
         )
     return time
 

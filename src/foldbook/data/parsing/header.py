@@ -32,7 +32,9 @@ def find_layout(rows: Sequence[Row], options: ReadOptions, *, row_names: bool = 
     for upper in (position, position - 1):
         if names := _two_row_names(rows, upper, sample):
             header, position = names, upper + 1
-            notes = ("The header takes two rows. A column has the lower row's name, after its group's where needed.",)
+            notes = (
+                "The header takes two rows. Columns are named by the lower row, with the upper name where needed.",
+            )
             break
     if len(header) > width and header[0] == "#":  # As NumPy writes it.
         del header[0]

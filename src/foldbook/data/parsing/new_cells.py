@@ -34,7 +34,7 @@ def adapt(name: str, found: Evidence, stored: Reading, preferred: Collection[str
         if not _converts(name, unit, stored) or (len(units) > 1 and not stored.unit):
             trained = f"in {stored.unit}" if stored.unit else "without a unit"
             raise UserError(
-                f"Column '{name}': {unit.first.quoted(name)} has another unit than the training rows, which were "
+                f"Column '{name}': {unit.first.quoted(name)} has a different unit from the training rows, which were "
                 f"{trained}. Convert the column to their unit."
             )
     bare_fractions = not units and found.low >= 0 and 0 < found.high <= 1

@@ -56,7 +56,7 @@ def _clauses(reading: Reading, found: Evidence) -> Iterator[str]:
     if reading.zone and is_known(reading.zone):
         yield f"times are converted to UTC. Those without a zone are taken to be in {reading.zone}."
     if "NA" in reading.labels:
-        yield "'NA' is a label like the others, and not a missing value."
+        yield "'NA' is read as a label, not as a missing value."
     numeric = max(found.counts["led"], found.parsed[found.best()] - found.counts["lettered"]) > found.filled / 2
     if reading.kind == "text" and numeric and not found.codes and not found.counts["respelt"]:
         yield "the cells hold numbers, but are read as labels. For a quantity, write one number in each, in one unit."

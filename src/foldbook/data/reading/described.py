@@ -93,7 +93,7 @@ def _with_codes_read(table: DescribedTable, expected: Expected) -> DescribedTabl
                     continue
                 written[name], values, reading = values, changed[name], numbers
                 said.append(
-                    "the cells vary as a quantity does, so they are read as numbers. For codes, set dataset.categories."
+                    "the cells look like measurements, so they are read as numbers. For codes, set dataset.categories."
                 )
         settled = expected.options.codes(name) or name in expected.uncoded
         guessed = not settled and (name not in expected.labels or name in expected.targets)
@@ -101,9 +101,7 @@ def _with_codes_read(table: DescribedTable, expected: Expected) -> DescribedTabl
             reading = replace(reading, missing=(*reading.missing, *codes), whole=False)
             changed[name] = read_as(values, replace(reading, zone=None, unit=""))
             real = setting("missing_in", f"{name}:")
-            said.append(
-                f"{blanked(codes)} It stands apart from the other values, as a code does. If it is real, set {real}."
-            )
+            said.append(f"{blanked(codes)} It is far from the other values, like a code. If it is real, set {real}.")
         readings[name] = reading
         if said:
             notes.setdefault(name, []).extend(said)
@@ -148,7 +146,7 @@ def _codes(name: str, values: pd.Series, reading: Reading, expected: Expected) -
         listed = ",".join(f"{name}:{code}" for code in codes)
         raise UserError(
             f"The target '{name}' holds {', '.join(codes)} in {sum(codes.values()):,} rows, "
-            f"apart from its other values. If that is a code for a value that was not recorded, set "
+            f"far from its other values. If that is a code for a missing value, set "
             f"{setting('missing_in', listed if len(codes) == 1 else f'[{listed}]')}. "
             f"If it is a real value, set {setting('missing_in', f'{name}:')}."
         )

@@ -23,6 +23,8 @@ from foldbook.data.reading.layout import column_names
 from foldbook.data.reading.sources import Source, open_source
 from foldbook.data.reading.threads import for_columns
 
+__all__ = ["ReadOptions", "read_batches", "read_described", "read_table"]
+
 INFERRED = ReadOptions()
 OnNote = Callable[[str], None]
 

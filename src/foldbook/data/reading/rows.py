@@ -1,7 +1,7 @@
 """Leaving out the rows that are no observations: blank ones, repeated headers, footnotes and summaries."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -21,16 +21,15 @@ _PROSE = re.compile(r"[*†‡§#¹²³].*|.*:|.*[^\W\d_].*\s.*|.*\s.*[^\W\d_].*
 
 def observations(blocks: Iterable[pa.Table], header: Row, notes: list[str], *, whole: bool) -> Iterator[pa.Table]:
     """The blocks without such rows, which are described in `notes`. Only a `whole` table can be added up."""
-    filled = (_without_blank_rows(block) for block in blocks)
     held: list[pa.Table] = []
-    for block in filled:
+    for block in _without_headers(map(_without_blank_rows, blocks), header, notes):
         if held and not whole and block.num_rows > MOST_FOOTNOTES:
             yield pa.concat_tables(held)
             held = []
         held.append(block)
     if not held:
         return
-    table = _without_headers(pa.concat_tables(held), header, notes)
+    table = pa.concat_tables(held)
     if count := _footnotes(table):
         notes.append(footnotes_note(count))
         table = table[:-count]
@@ -118,19 +117,16 @@ def _is_note(row: Row, columns: Sequence[set[str]]) -> bool:
     return unlike and not is_value(first)
 
 
-def _without_headers(table: pa.Table, header: Row, notes: list[str]) -> pa.Table:
+def _without_headers(blocks: Iterable[pa.Table], header: Row, notes: list[str]) -> Iterator[pa.Table]:
     """Files that were joined, and reports with pages, repeat the header."""
-    named = [at for at in deciding_columns(table.num_columns) if header[at] and not is_value(header[at])]
-    if len(named) < 2:
-        return table
-    same = None
-    for at in named:
-        equal = pc.equal(trimmed(table.column(at)), header[at])
-        same = equal if same is None else pc.and_(same, equal)
-        if not pc.any(same).as_py():
-            return table
-    notes.append(f"The header comes again in {pc.sum(same).as_py():,} of the rows, which are left out.")
-    return table.filter(pc.invert(same))
+    named = {at: header[at] for at in deciding_columns(len(header)) if header[at] and not is_value(header[at])}
+    repeats = 0
+    for block in blocks:
+        kept = _without_rows_like(block, named) if len(named) > 1 else block
+        repeats += block.num_rows - kept.num_rows
+        yield kept
+    if repeats:
+        notes.append(f"The header is repeated in {repeats:,} of the rows, which are left out.")
 
 
 def _refuse_stale_total(table: pa.Table) -> None:
@@ -151,12 +147,15 @@ def _refuse_stale_total(table: pa.Table) -> None:
 
 def _without_blank_rows(table: pa.Table) -> pa.Table:
     """In a single column an empty cell is a missing value, so it stays."""
-    if table.num_columns == 1:
-        return table
-    blank = None
-    for cells in table.itercolumns():
-        empty = pc.equal(trimmed(cells), "")
-        blank = empty if blank is None else pc.and_(blank, empty)
-        if not pc.any(blank).as_py():
+    return _without_rows_like(table, dict.fromkeys(range(table.num_columns), "")) if table.num_columns > 1 else table
+
+
+def _without_rows_like(table: pa.Table, cells: Mapping[int, str]) -> pa.Table:
+    """Drop the rows that have all of these cells, which are given by the position of their column."""
+    same = None
+    for at, cell in cells.items():
+        equal = pc.equal(trimmed(table.column(at)), cell)
+        same = equal if same is None else pc.and_(same, equal)
+        if not pc.any(same).as_py():
             return table
-    return table.filter(pc.invert(blank))
+    return table.filter(pc.invert(same))

@@ -111,6 +111,6 @@ def _workbook(path: Path, options: ReadOptions) -> Source:
     layout = find_layout([row[margin:] for row in sheet.rows[top : top + SAMPLE_ROWS]], options)
     notes = list(layout.notes)
     if merged := sheet.unmerge(top + layout.start):
-        notes.append(f"{merged:,} merged cells give their value to each row and column that they span.")
+        notes.append(f"{merged:,} merged cells were split, and each part has their value.")
     table = text_table([row[margin:] for row in sheet.rows[top + layout.start :]], len(layout.header))
     return Source(layout.header, observations([table], layout.header, notes, whole=True), notes=notes)

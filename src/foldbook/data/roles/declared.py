@@ -10,7 +10,7 @@ AUTO = "auto"
 
 @dataclass(frozen=True)
 class Declared:
-    """`group`, `time` and `smiles` may be AUTO. `copies` asks for near ones."""
+    """`group`, `time` and `smiles` may be AUTO. `copies` asks for a search for near copies of rows."""
 
     targets: Sequence[str] = ()
     group: str | None = AUTO
@@ -39,7 +39,7 @@ class Declared:
         return {name for name in (self.group, self.time, self.fold, self.horizon) if name and name != AUTO}
 
     def check_outcome(self, columns: Sequence[str], *, event: str | None, start: str | None) -> None:
-        """Of the further columns of a time to an event."""
+        """Check the event and start columns of a time to an event."""
         for setting, name in (("event", event), ("start", start)):
             require_columns([name] if name else [], columns, setting=f"dataset.{setting}")
             if name in self.targets:
@@ -48,7 +48,7 @@ class Declared:
             raise UserError(f"dataset.event: '{event}' is part of the outcome, so it can have no other role.")
 
     def check_apart(self, columns: Sequence[str], name: str, *, setting: str) -> None:
-        """Of a column that describes the sample, and is no feature."""
+        """Check that a weight or site column has no other role."""
         require_columns([name], columns, setting=f"dataset.{setting}")
         if name in {*self.targets, self.group, self.time, self.fold, self.smiles, *self.text, *self.keep}:
             raise UserError(f"dataset.{setting}: '{name}' has another role already, and can have only one.")

@@ -1,4 +1,4 @@
-"""The one test of a grouping: are its rows more alike than chance, and than the rows of the next value?"""
+"""The test of a grouping: rows that share a value must be more alike than chance, and than rows of the next value."""
 
 from collections.abc import Sequence
 from copy import copy

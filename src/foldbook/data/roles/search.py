@@ -54,8 +54,8 @@ class RoleSearch:
                 clock = Clock(date) if not repeats or dated else None
             if clock:
                 self.notes.append(
-                    f"The target follows the time in '{clock.time}', so it orders the rows. To override this, set "
-                    "dataset.time=none."
+                    f"The target changes over '{clock.time}', so that column is used as the time. To override this, "
+                    "set dataset.time=none."
                 )
                 subject = None if repeats else subject
         elif declared.time not in (AUTO, None):
@@ -86,8 +86,8 @@ class RoleSearch:
         for each in candidates:
             if each.doubtful and each.name not in self.declared.drop:
                 self.doubts.append(
-                    f"Rows that share a value of '{each.name}' have much the same target, and the data cannot tell "
-                    f"whether its {each.levels:,} values are subjects or a factor. The score depends on it.\n"
+                    f"Rows that share a value of '{each.name}' have similar targets. The data cannot tell whether "
+                    f"its {each.levels:,} values are subjects or the levels of a factor, and the score depends on it.\n"
                     f"  If new rows will have new values, as new patients do: {_setting('group', each.name)}\n"
                     f"  If they will have these same values, as treatments do: {self._keeping(each.name)}"
                 )
@@ -144,7 +144,7 @@ class RoleSearch:
         if roles.time or declared.group != AUTO:
             return None
         if key := find_combination(sample, [name for name in sample.names if name not in declared.keep]):
-            self.notes.append(f"Rows that agree in {some(key)} are alike, so they stay in one fold. {undo}")
+            self.notes.append(f"Rows with the same {some(key)} look like one subject, so they stay in one fold. {undo}")
             return combined([codes_of(self.frame[name]) for name in key])
         used = [name for name in sample.names if name in roles.features]
         if declared.copies and (units := find_near_copies(sample, used)) is not None:

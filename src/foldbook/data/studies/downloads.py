@@ -47,7 +47,7 @@ def download(
                     _fetch(url + quote(name) if url.endswith("/") else url, staging / name, study, progress(name))
             if wrong := [name for name in wanted if file_state(staging / name, study.files[name]) != "ready"]:
                 raise UserError(
-                    f"From {url}, {some(wrong)} does not have the pinned hash, so nothing was kept. "
+                    f"From {url}, {some(wrong)} does not have the expected hash, so nothing was kept. "
                     "The download was damaged, or the publisher has changed the data."
                 )
             return [(staging / name).replace(study.folder / name) for name in wanted]
@@ -84,4 +84,4 @@ def _unpack(path: Path, wanted: Iterable[str], url: str) -> None:
                 with archive.open(members[name]) as packed, path.with_name(name).open("wb") as file:
                     shutil.copyfileobj(packed, file)
     except (zipfile.BadZipFile, zlib.error):
-        raise UserError(f"{url} did not give a whole zip archive. Try again later.") from None
+        raise UserError(f"{url} did not give a complete zip archive. Try again later.") from None

@@ -14,7 +14,7 @@ from foldbook.report.variables import variable_labels
 
 def exploration_page(found: Exploration) -> Page:
     view = found.view
-    hint = None if view.targets else Note("Name a target with --target to see what it goes with.")
+    hint = None if view.targets else Note("Name a target with --target to see which columns correlate with it.")
     sections = [
         Section("Overview", [Facts(headline(found)), Findings(found.findings), *map(Note, view.notes), hint]),
         *([contrast_section(found.contrast)] if found.contrast else []),

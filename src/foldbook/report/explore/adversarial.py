@@ -37,7 +37,7 @@ def contrast_section(contrast: Contrast) -> Section:
         for name, columns in zip(contrast.names, contrast.unshared, strict=True)
         if columns
     ]
-    confusion = pd.DataFrame(contrast.confusion, columns=[f"Taken for {first}", f"Taken for {second}"])
+    confusion = pd.DataFrame(contrast.confusion, columns=[f"Classified as {first}", f"Classified as {second}"])
     confusion.insert(0, "Rows of", contrast.names)
     columns = contrast.columns
     shifts = pd.DataFrame({"Column": columns["column"], "Distance": columns["distance"]})

@@ -67,7 +67,7 @@ def columns_section(found: Exploration) -> Section:
         for name, profile in found.profiles.items()
     )
     shown = column_table(found, _MOST_ROWS)
-    caption = f"{len(shown)} of {len(data):,} columns{_chosen_by(found)}; the data has them all." * (
+    caption = f"{len(shown)} of {len(data):,} columns{_chosen_by(found)}; the CSV has them all." * (
         len(data) > len(shown)
     )
     return Section("Columns", [Table("", shown, caption, left=3, most=_MOST_ROWS, data=data)])

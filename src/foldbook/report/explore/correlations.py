@@ -34,9 +34,9 @@ def correlations_section(found: Exploration) -> Section:
     table, view = found.correlations, found.view
     blocks: list[Block] = []
     if len(table):
-        method = "q is Benjamini and Hochberg's adjusted p-value over all of them."
+        method = "q is the p-value adjusted for all these tests (Benjamini and Hochberg)."
         method += f" The tests take {table.attrs['units']} as independent."
-        method += " Where a few rows decide a correlation, its test is Fisher's exact test or a permutation test."
+        method += " If a few rows decide a correlation, Fisher's exact test or a permutation test is used."
         if sampled := table.attrs["rows"]:
             method += f" The figures are from a random sample of {sampled:,} rows."
         blocks += [discoveries(table), Note(method)]
@@ -53,7 +53,7 @@ def correlations_section(found: Exploration) -> Section:
 
 
 def _table(title: str, table: pd.DataFrame, caption: str, most: int) -> Table:
-    caption = f"The first {most} of {len(table):,}; the data has them all. " * (len(table) > most) + caption
+    caption = f"The first {most} of {len(table):,}; the CSV has them all. " * (len(table) > most) + caption
     data = table.drop(columns="source")
     for name in data.select_dtypes("float"):
         data[name] = data[name].map("{:.5g}".format).astype(float)

@@ -16,7 +16,9 @@ def missing_section(found: Exploration) -> Section:
     missing, rows = found.missing, len(found.view.frame)
     if missing.by_column.empty:
         return Section("Missing values", ["No value is missing."])
-    note = Note("A side table counts as one column here. The table of columns has each measurement's own gaps.")
+    note = Note(
+        "A side table counts as one column here. The table of columns has the missing values of each measurement."
+    )
     plots = [_by_column(missing, rows), _by_row(missing), _together(missing) if len(missing.by_column) > 1 else None]
     return Section("Missing values", [*plots, note if found.view.tables else None])
 
@@ -29,7 +31,7 @@ def _by_column(missing: Missing, rows: int) -> Plot:
     bars = axes.barh(range(len(shown)), shown["percent"], color=BLUE)
     axes.bar_label(bars, [f"{count:,}" for count in shown["missing"]], padding=3, size=8)
     axes.margins(x=0.2)
-    caption = f"The first {len(shown)} of {len(data):,} columns with gaps." if len(data) > len(shown) else ""
+    caption = f"The first {len(shown)} of {len(data):,} columns with missing values." if len(data) > len(shown) else ""
     return Plot("Missing by column", figure, data, caption)
 
 
@@ -61,7 +63,7 @@ def copies_section(found: Exploration) -> Section:
     copies = found.copies
     counts = f"{copies.exact:,} rows are exact copies of an earlier row."
     if found.view.ids:
-        counts += f" With row ids left aside, {len(copies.pairs):,} are."
+        counts += f" If row ids are ignored, {len(copies.pairs):,} are."
     if copies.conflicts:
         counts += f" {copies.conflicts:,} rows have the same features as another row but a different target."
     blocks: list[Block] = [counts]

@@ -29,8 +29,8 @@ def subjects_section(view: View, subjects: Subjects) -> Section:
     if len(variation := subjects.variation):
         shown = variation.set_axis(["Column", many.capitalize(), "Mean CV", f"Share of variance within {many}"], axis=1)
         caption = (
-            f"Among {many} measured more than once. CV is a {one}'s standard deviation over its mean, for "
-            f"positive values. A share of 0 marks an attribute of the {one}."
+            f"Among {many} measured more than once. CV is the coefficient of variation within a {one}, for "
+            f"positive values. A share of 0 means that the column never changes within a {one}."
         )
         blocks.append(Table(f"What varies most within {many}", shown, caption, most=10))
     return Section("Subjects and visits" if one == "subject" else many.capitalize(), blocks)

@@ -24,7 +24,7 @@ def headline(found: Exploration) -> dict[str, str | tuple[str, str]]:
             f"{visits.min():,} to {visits.max():,} rows, median {np.median(visits):g}",
         )
     incomplete = rows - int(found.missing.by_row.get(0, 0))
-    facts["Rows with gaps"] = (f"{incomplete:,}", f"{incomplete / rows:.1%}")
+    facts["Incomplete rows"] = (f"{incomplete:,}", f"{incomplete / rows:.1%}")
     facts["Repeated rows"] = (f"{len(found.copies.pairs):,}", f"{len(found.copies.pairs) / rows:.1%}")
     return facts
 

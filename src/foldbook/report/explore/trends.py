@@ -34,7 +34,7 @@ def over_time_section(found: Exploration) -> Section:
         }
     )
     parts = f"{view.word}s" if view.subjects is not None else f"{STRETCHES} stretches of time"
-    caption = f"The change for each {trends.unit}. The intervals take {parts} as independent, not rows."
+    caption = f"The slope is the change per {trends.unit}. The intervals take {parts} as independent, not rows."
     return Section(
         "Over time",
         [

@@ -1,4 +1,4 @@
-"""What can be told of a run that stored no sections, as those of format 1 did not."""
+"""A paper's sections for a run of format 1, which did not store any."""
 
 from collections.abc import Mapping
 from typing import Any

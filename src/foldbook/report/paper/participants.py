@@ -37,7 +37,8 @@ def participants(result: Result) -> Table:
         "The figures are not weighted." * bool(data.roles.weight),
         f"The {_MOST_GROUPS} largest of {len(parts)} groups are shown." * (len(parts) > _MOST_GROUPS),
         *(f"The table leaves out {some(names, most=10)}, {why}." for why, names in withheld.items() if names),
-        f"A dash stands for the figures of fewer than {_LEAST_PEOPLE}." * any(_HIDDEN in line for line in lines),
+        f"A dash hides figures that rest on fewer than {_LEAST_PEOPLE} values."
+        * any(_HIDDEN in line for line in lines),
     ]
     table = pd.DataFrame(lines, columns=["Characteristic", *groups], dtype=object)
     return Table("Participants by outcome", table, " ".join(filter(None, caption)), most=len(table))
@@ -67,7 +68,7 @@ def _columns(result: Result) -> tuple[Mapping[str, str], Mapping[str, Sequence[s
     if task.target_kind == "number" or task.targets[1:]:
         kinds |= dict.fromkeys(task.targets[:_MOST_COLUMNS], task.target_kind)
     return kinds, {
-        "which by name or role may identify people": personal,
+        "since they may identify people": personal,
         "since text and molecules have no such summary": [name for name in features if name not in tabular],
         f"since it holds {_MOST_COLUMNS} predictors at most": names[_MOST_COLUMNS:],
     }

@@ -89,4 +89,4 @@ def read_parts(folder: Path) -> Parts:
         plain = json.loads((folder / SECTIONS).read_text(encoding="utf-8"))
         return {title: [_TYPES[name](**fields) for name, fields in parts] for title, parts in plain.items()}
     except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise UserError(f"The run in {folder} is not whole: its {SECTIONS} is damaged.") from error
+        raise UserError(f"The run in {folder} is incomplete: its {SECTIONS} is damaged.") from error

@@ -85,4 +85,4 @@ def _sample_size(result: Result) -> Iterator[Block]:
     if kinds & {"text", "smiles"} and not result.inherited:
         yield Note("A text or a molecule counts as one parameter here, so these sizes are lower bounds.")
     if need.sampled < len(result.data):
-        yield Note("Related rows count once here, though each may add information.")
+        yield Note("Rows that belong together count once here, although each may add information.")
