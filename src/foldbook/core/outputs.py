@@ -5,7 +5,7 @@ import itertools
 import os
 import re
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
@@ -103,11 +103,11 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_together(files: Mapping[Path, bytes], *, force: bool) -> None:
+def write_together(files: dict[Path, bytes], *, force: bool) -> None:
     """Nothing is replaced until all are written. The last file marks the set as whole, so it arrives last."""
     first, last = next(iter(files)), next(reversed(files))
     with ExitStack() as drafts:
-        for path, content in reversed(list(files.items())):
+        for path, content in reversed(files.items()):
             refuse_existing(path, force=force)
             draft = drafts.enter_context(whole_file(path))
             draft.write(content)
