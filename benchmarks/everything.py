@@ -31,6 +31,7 @@ FOLDBOOK = ("-m", "foldbook")
 PEERS = (
     "main_job",
     "targets",
+    "study",
     "roc",
     "reading",
     "explore",

@@ -35,6 +35,34 @@ def predict(path):
     pd.DataFrame(model.predict_proba(read(path).drop(columns="y"))).to_csv("plain_predictions.csv")
 
 
+def explain(path):
+    model = pickle.loads(Path(f"{path}.pickle").read_bytes())
+    pd.DataFrame(model.predict(read("new.csv").drop(columns="y"), pred_contrib=True)).to_csv("plain_contributions.csv")
+
+
+def validate(path):
+    """The AUC with a bootstrap interval."""
+    from scipy.stats import bootstrap
+    from sklearn.metrics import roc_auc_score
+
+    model, X = pickle.loads(Path(f"{path}.pickle").read_bytes()), read("new.csv")
+    pairs = X.pop("y").to_numpy(), model.predict_proba(X)[:, 1]
+    print(bootstrap(pairs, roc_auc_score, paired=True, n_resamples=1000, method="percentile").confidence_interval)
+
+
+def logit(path):
+    """Five folds and a final fit of statsmodels' logistic regression."""
+    import statsmodels.api as sm
+    from sklearn.metrics import roc_auc_score
+    from sklearn.model_selection import StratifiedKFold
+
+    X = sm.add_constant(read(path))
+    y = X.pop("y")
+    for train, test in StratifiedKFold(shuffle=True, random_state=0).split(X, y):
+        print(roc_auc_score(y[test], sm.Logit(y[train], X.loc[train]).fit().predict(X.loc[test])))
+    print(sm.Logit(y, X).fit().summary())
+
+
 def describe(path):
     table = pd.read_csv(path)
     table.describe(include="all")
@@ -58,4 +86,5 @@ def list_runs(_):
 
 
 if __name__ == "__main__":
-    {each.__name__: each for each in (train, predict, describe, auc, list_runs)}[sys.argv[1]](sys.argv[2])
+    commands = (train, predict, explain, validate, logit, describe, auc, list_runs)
+    {each.__name__: each for each in commands}[sys.argv[1]](sys.argv[2])
