@@ -10,6 +10,8 @@ import pytest
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 os.environ.pop("MLFLOW_TRACKING_URI", None)
+# Test processes share the cores, and BLAS threads that wait for one another are many times slower.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # Tests change folder, so a relative path would go stale.
 STUDY_DATA = Path(os.environ.get("FOLDBOOK_DATA", "data")).resolve()
 os.environ["FOLDBOOK_DATA"] = str(STUDY_DATA)

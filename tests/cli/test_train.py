@@ -35,7 +35,7 @@ def summary(folder):
 
 def test_it_prints_progress_and_scores_beside_a_baseline(project):
     _, _, done = project
-    assert "6/6" in done.stderr
+    assert "18/18" in done.stderr
     assert all(text in done.stdout for text in ["95% interval", "Baseline", "AUC", "positive class is 'Cardiac'"])
 
 
@@ -60,7 +60,7 @@ def test_mlflow_has_the_run_and_a_model_with_the_same_answers(project, monkeypat
     assert run.data.metrics["auc"] == scores["metrics"]["auc"]["value"]
     assert [run.data.metrics[f"auc.fold {fold}"] for fold in range(5)] == scores["per_fold"]["auc"]
     assert "fold_auc" not in run.data.metrics
-    assert (run.data.params["model"], run.data.params["cv"], run.data.params["seed"]) == ("lightgbm", "stratified", "0")
+    assert (run.data.params["model"], run.data.params["cv"], run.data.params["seed"]) == ("blend", "stratified", "0")
     assert {"data_hash", "fold_hash", "version.lightgbm"} <= set(run.data.tags)
     artifacts = {artifact.path for artifact in client.list_artifacts(run.info.run_id)}
     assert artifacts >= {"config.yaml", "metrics.json", "predictions.csv", "report.html", "model"}

@@ -6,19 +6,13 @@ import pytest
 
 from foldbook.config.composing import compose, dump
 from foldbook.config.planning import plan_run
-from foldbook.tasks.binary import Binary
-
-
-@pytest.fixture(autouse=True)
-def linear_for_small_tables(monkeypatch):
-    monkeypatch.setattr(Binary, "small_table_model", "linear")
 
 
 def test_the_run_stores_the_model_that_it_got(workdir):
     plan = plan_run(compose())
-    assert plan.name == "linear on breast_cancer"
+    assert plan.name == "blend on breast_cancer"
     Path("config.yaml").write_text(dump(plan.config))
-    assert compose(file=Path("config.yaml"))["model"] == compose(["model=linear"])["model"]
+    assert compose(file=Path("config.yaml"))["model"] == compose(["model=blend"])["model"]
 
 
 @pytest.mark.parametrize("setting", ["model.num_leaves=4", "model.patience=40", "tune=optuna", "model=lightgbm"])

@@ -26,7 +26,7 @@ def test_bad_settings_are_named(evaluated, setting, message):
 
 def test_median_flags_learn_their_medians_from_training_rows(plan_for):
     frame = pd.DataFrame({"age": [1, 2, 9, None, 50, 60], "smokes": [1, 1, 0, None, 0, 0], "y": [0, 1] * 3})
-    plan = plan_for("dataset.target=y", "features=median_flags", "cv.folds=2", frame=frame)
+    plan = plan_for("dataset.target=y", "features=median_flags", "model=lightgbm", "cv.folds=2", frame=frame)
     matrix = plan.recipe.encode(plan.data.take(np.arange(4))).matrix
     row = {feature.name: value for feature, value in zip(matrix.features, matrix.values[3], strict=True)}
     assert row == {"age": 2, "smokes = 0": 0, "smokes = 1": 1}

@@ -25,7 +25,7 @@ def test_early_stopping_keeps_each_patient_on_one_side(planned, monkeypatch, cv,
         return stop_early(booster, X, y, weights, splits)
 
     monkeypatch.setattr(LightGBM, "_stop_early", watched)
-    plan = planned(noise(100, height=150.5 + patients, patient_id=patients, y=y), f"cv={cv}")
+    plan = planned(noise(100, height=150.5 + patients, patient_id=patients, y=y), "model=lightgbm", f"cv={cv}")
     cross_validate(plan.recipe, plan.data, plan.folds, jobs=1)
     assert len(seen) == 3 * len(plan.folds)
     for at, (train, held) in enumerate(seen):

@@ -7,16 +7,15 @@ import pytest
 from foldbook.config.planning import evaluate
 from foldbook.learners.cross_validation import cross_validate
 from foldbook.screening.acquisition import Strategy
+from foldbook.screening.goal import Goal
 from foldbook.screening.replay import Campaign, replay
-from foldbook.screening.suggestions import Goal
 from foldbook.workflows.blocks import choose_blocks, run_block_tests
 from foldbook.workflows.train import fit_plan
 
-OTHERS = ("lightgbm", "gp", "mlp", "catboost", "extra_trees", "forest", "lightgbm_random", "lightgbm_small")
 LEARNERS = {
     "recipe": ["model=linear"],
     "tuned": ["model=linear", "model.penalty=1e5", "tune=optuna", "tune.trials=3", "model.space.penalty.high=10.0"],
-    "blend": ["model=auto", "model.budget=600", *(f"model.portfolio.{name}=null" for name in OTHERS)],
+    "blend": ["model=blend", "model.portfolio.boosted_gp=null"],
 }
 
 
@@ -53,7 +52,7 @@ def test_untracked_scoring_takes_it(settings):
 
 def test_a_replay_takes_it(planned, simulated, settings):
     plan, campaign = planned(simulated(200, classes=False), *settings), Campaign(start=30, batch=20, rounds=1, seeds=1)
-    played = replay(plan.learner, plan.data, campaign, strategy=Strategy(), goal=Goal.of(plan.data.task, None))
+    played = replay(plan.learner, plan.data, campaign, strategy=Strategy(), goal=Goal.of([plan.data.task]))
     assert played.table["found"].iloc[-1] == 1
 
 
