@@ -19,6 +19,12 @@ def test_the_command_and_python_explain_alike_and_the_report_shows_effects(workd
     assert own.drop(columns="row").to_numpy() == pytest.approx(written[5:].drop(columns="row").to_numpy())
 
 
+def test_ids_are_copied_as_in_predictions(mixed_table):
+    frame = mixed_table()[["dose", "y"]].assign(patient_id=[f"P{number}" for number in range(120)])
+    table = foldbook.explain(foldbook.train(data=frame, target="y", model="linear", track=False), frame[3:5])
+    assert (list(table), list(table["patient_id"])) == (["row", "patient_id", "base", "dose", "total"], ["P3", "P4"])
+
+
 def test_a_forecast_is_explained_by_its_date(workdir):
     days = pd.DataFrame({"date": pd.date_range("2020-01-01", periods=120)})
     days.assign(y=5.0 * (days["date"].dt.day_of_week > 4) + np.arange(120) / 10).to_csv("days.csv", index=False)

@@ -24,7 +24,7 @@ def run(planned):
 
 
 def test_the_table_has_the_columns_of_ols_and_the_chosen_reference(run, clinic):
-    table = run(clinic("binary"), "model=glm", "model.reference.ward=west").coefficients.set_index("term")
+    table = run(clinic("binary"), "model=glm", "model.reference.ward=West").coefficients.set_index("term")
     assert {"estimate", "std_error", "low", "high", "p_value", "output", "odds_ratio"} <= set(table)
     assert table.index[0] == "intercept"
     assert table.index[table["note"] == "reference"].tolist() == ["ward = west"]

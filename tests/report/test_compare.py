@@ -1,5 +1,6 @@
 """`foldbook compare`, on runs in a real store."""
 
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -89,6 +90,13 @@ def test_other_data_or_folds_are_not_paired(runs, name, boards, capsys):
     assert len(board) == 2 and board["board"].nunique() == boards
     assert board[["difference", "p_value", "paired_with"]].isna().all(axis=None)
     assert "not paired" in capsys.readouterr().out
+
+
+def test_runs_of_one_name_are_told_apart_by_folders_that_the_user_named(runs, tmp_path):
+    mine = shutil.copytree(runs["linear"].folder, tmp_path / "all_columns")
+    page = foldbook.compare([mine, runs["fewer columns"]]).html()
+    assert "linear in all_columns" in page
+    assert "linear in 20" not in page
 
 
 def test_a_metric_that_no_run_has(runs):

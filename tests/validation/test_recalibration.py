@@ -27,8 +27,21 @@ def test_line_is_a_logistic_regression_and_its_score_is_held_out():
     every, held = np.ones(400, dtype=bool), updated.predictions["fold"] == 0
     np.testing.assert_allclose(updated.predictor.predict(rows)["proba_yes"], expected(every, every), atol=1e-3)
     np.testing.assert_allclose(updated.predictions["proba_yes"][held], expected(~held, held), atol=1e-3)
+    line, (stated,) = LogisticRegression(C=1e9, tol=1e-8).fit(odds, ill), updated.table("recalibration").itertuples()
+    assert (stated.intercept, stated.slope) == pytest.approx((line.intercept_[0], line.coef_[0, 0]), abs=2e-3)
     both = pd.concat([people(300, 0)[:20], rows[:30], elsewhere(100, 2)])
     assert foldbook.validate(updated, both).summary["trained_on_rows"] == 50
+
+
+def test_a_threshold_meets_its_goal_again_and_a_fixed_one_stays():
+    def updated(setting):
+        run = foldbook.train(setting, data=people(300, 0)[["marker", "ill"]], target="ill", model="glm", track=False)
+        checked = foldbook.validate(run, elsewhere(1000, 1), recalibrate=True)
+        assert "predictive value" in checked.html()
+        return checked.recalibrated
+
+    assert updated("postprocess.sensitivity=0.8").evaluation.value("sensitivity") == pytest.approx(0.8, abs=0.03)
+    assert updated("postprocess.threshold=0.3").predictor.threshold == 0.3
 
 
 @pytest.mark.slow

@@ -170,7 +170,8 @@ def plan_recalibration(
         "scheduler": None,
     }
     settings = RunSettings.of(config, data).changed(cv=folds.scheme).portable()
-    learner, baseline, design = Recalibration(original, config["metric"]), build_baseline(config), build_design(config)
+    baseline, design = build_baseline(config), build_design(config)
+    learner = Recalibration(original, config["metric"], design.postprocess)
     return Plan(settings, design, data, hash_table(data.source), folds, learner, baseline, rows, time.monotonic())
 
 

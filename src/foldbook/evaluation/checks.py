@@ -140,8 +140,8 @@ class Imbalance:
     def __str__(self) -> str:
         return (
             f"The classes are imbalanced: always answering {some([self.largest])} has accuracy {self.share:.1%}, so "
-            "accuracy means little. Judge by AUC, average precision and calibration, and choose a threshold that "
-            "suits the costs of the errors."
+            "accuracy means little. Judge by AUC, average precision and calibration. A decision threshold should "
+            "reflect the costs of the two errors."
         )
 
 

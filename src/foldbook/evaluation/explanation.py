@@ -7,9 +7,11 @@ from foldbook.evaluation.shapley import contributions
 from foldbook.predictors.made_up import derives_again, input_columns
 from foldbook.predictors.predictor import Predictor
 
+_OWN = ("row", "horizon", "target", "class", "base", "total")
+
 
 def explanation(predictor: Predictor, frame: pd.DataFrame, background: pd.DataFrame | None) -> pd.DataFrame:
-    """`row`, `base`, a contribution for each column and their `total`, for each modelling row and output.
+    """`row`, any ids, `base`, each column's contribution and their `total`, for each modelling row and output.
 
     A row that cannot be predicted has none. Without made-up rows as `background`, the rows stand in for them.
     """
@@ -28,6 +30,8 @@ def explanation(predictor: Predictor, frame: pd.DataFrame, background: pd.DataFr
         values[usable] = np.concatenate([found.base[:, :, None], found.values.transpose(0, 2, 1)], axis=2)
     values = values.reshape(-1, values.shape[2])
     keys = {"row": frame.index.repeat(outputs)}
+    carried = [name for name in schema.carried if name in frame and name not in background]
+    keys |= {f"input_{name}" if name in _OWN else name: frame[name].repeat(outputs).array for name in carried}
     if schema.roles.horizon:
         keys["horizon"] = frame[schema.roles.horizon].repeat(outputs).array
     keys |= {name: list(own) * len(frame) for name, own in labels.items() if len(set(own)) > 1}

@@ -27,6 +27,7 @@ class Entrant:
     columns: Mapping[str, int]
     load: Callable[[], Evaluation]
     folder: str
+    suffix: str = ""
 
     @property
     def short_id(self) -> str:
@@ -39,7 +40,7 @@ class Entrant:
     @property
     def name(self) -> str:
         """Without the data set's, which heads the board."""
-        return str(self.summary["name"]).removesuffix(f" on {self.summary['dataset']}")
+        return str(self.summary["name"]).removesuffix(f" on {self.summary['dataset']}") + self.suffix
 
     def score(self, metric: str) -> Score:
         return Score(**self.summary["metrics"].get(metric, {"value": None}))

@@ -120,5 +120,5 @@ class Giveaway:
             f"'{self.target}' is nearly given away by {', '.join(named)}{', each' * (len(named) > 1)} alone"
             + (". " if np.isnan(self.typical) else f"; the typical column gives {self._told(self.typical)}. ")
             + "If such a column is not known when the prediction is needed, or is part of the outcome, the score is "
-            "too good: list it in dataset.drop and run again."
+            "too good: list it in dataset.drop and run again. Otherwise it is simply a strong predictor."
         )

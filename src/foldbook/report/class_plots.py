@@ -91,7 +91,7 @@ def roc_plot(curves: Curves, clusters: Ints | None, which: str) -> Plot:
     _unit_square(axes)
     add_legend(axes, "lower right")
     band_note = " Shading is a pointwise 95% bootstrap band." if len(parts) > len(curves) else ""
-    caption = f"{which}All held-out rows are pooled here, so the area can differ from a mean over folds.{band_note}"
+    caption = f"{which}The curve is of all scored rows together.{band_note}"
     return Plot("ROC curve", figure, pd.concat(parts, ignore_index=True), caption)
 
 

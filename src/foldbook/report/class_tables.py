@@ -24,7 +24,7 @@ def errors_at_thresholds(evaluation: Evaluation, threshold: float) -> Table:
     headings = ("At each fold's threshold" if each is None else f"Risk above {each:g}" for each in errors)
     rows = pd.DataFrame(dict(zip(headings, errors.values(), strict=True))).map(with_interval)
     data = pd.concat(score_rows("measure", scores).assign(threshold=each) for each, scores in errors.items())
-    caption = f"With 95% intervals. Set the threshold with report.threshold; {rate:g} is the share of positives."
+    caption = f"With 95% intervals. The share of positives is {rate:g}."
     return Table("Errors at a threshold", rows.reset_index(names="Measure"), caption, data=data)
 
 

@@ -12,6 +12,7 @@ from foldbook.evaluation.calibration import CALIBRATION
 from foldbook.evaluation.validation.scoring import metrics_of
 from foldbook.metrics import Score
 from foldbook.metrics.out_of_fold import Evaluation
+from foldbook.report.class_tables import errors_at_thresholds
 from foldbook.report.numbers import interval, number, p_value, with_interval
 from foldbook.report.page import Block, Facts, Findings, Note, Page, Quote, Section, Table
 from foldbook.report.run_summary import listed_metrics
@@ -27,13 +28,14 @@ def validation_page(summary: Summary, evaluation: Evaluation) -> Page:
     task, run = evaluation.task, summary[VALIDATION_OF]
     findings = [Finding(each["code"], each["message"], tuple(each["columns"])) for each in summary["findings"]]
     plots = validation_plots(evaluation, threshold=summary["threshold"])
+    errors = errors_at_thresholds(evaluation, summary["threshold"]) if task.takes_threshold else None
     return Page(
         summary["name"],
         [
             Section("Result", [_headline(summary, task), " ".join(conclusions(summary, task))]),
             Section("Findings", [Findings(findings, "No row of the file was found among the training rows.")]),
             Section("Scores", [_scores(summary, evaluation)]),
-            Section("Predictions", list(plots)),
+            Section("Predictions", [*plots, errors]),
             Section("Scores in parts", list(_parts(summary, task))),
             Section("Differences from the development data", [_columns(summary)]),
             Section("Methods", [Quote(_methods(summary))]),
@@ -84,6 +86,10 @@ def conclusions(summary: Summary, task: Task) -> Iterator[str]:
         "no clear change": f"No drop is shown: {by}. The true change could be anywhere in that interval.",
         "unknown": f"These rows cannot show whether {label} has changed.",
     }[summary["verdict"]]
+    # These two do not depend on how common the outcome is, so a change is the model's or the threshold's.
+    for name in ("sensitivity", "specificity"):
+        if (change := _score(summary, "change", name)).high is not None and change.high < 0:
+            yield f"At the decision threshold, {name} changed by {with_interval(change)}."
     slope, level = (_score(summary, "metrics", name) for name in ("calibration_slope", "calibration_intercept"))
     # Too much of one class is too little of another.
     faults = [] if len(task.classes) > 2 else _missed(level, 0, "too high on average", "too low on average")
@@ -156,15 +162,16 @@ def _columns(summary: Summary) -> Block:
             "Development": shown(each, "development"),
             "Validation": shown(each, "validation"),
             "Standardised difference": f"{each['difference']:+.2f}",
-            "p": p_value(each["p_value"]),
-            "Differs": "yes" if each["differs"] else "no",
+            "Adjusted p": p_value(each["p_value"]),
+            "Clear and large": "yes" if each["differs"] else "no",
         }
         for each in summary["columns"]
     ]
     caption = (
-        "The largest difference in each column. A column differs if a share of its rows changed by at least 10 "
-        "percentage points, with an adjusted p under 0.05. The share is that of a label, of missing values, or of "
-        "values below some cut-off. The development figures come from up to 300 quantiles of each column."
+        "The largest difference in each column. For numbers, p is from a Kolmogorov-Smirnov test of the whole "
+        "distribution, not from a test of the means. It has Bonferroni's adjustment for all the tests. A difference is "
+        "clear and large if p is under 0.05 and some share of the rows changed by at least 10 percentage points. The "
+        "development figures come from up to 300 quantiles of each column."
     )
     return Table("Columns", pd.DataFrame(rows), caption, left=2, most=30, data=pd.DataFrame(summary["columns"]))
 
@@ -176,8 +183,11 @@ def _methods(summary: Summary) -> str:
         f"{summary['outcome']} in {_size(summary)} of {summary['dataset']}. "
         + f"We left out {known:,} further rows, because they or their subjects were in the development data. "
         * (known > 0)
-        + "The 95% intervals reflect the sampling of the validation rows, with the rows of one subject or one stretch "
-        "of a series as one observation. Calibration was assessed by its slope, its intercept with the slope held at "
+        + "The 95% intervals reflect the sampling of the validation rows. They use robust (infinitesimal jackknife) "
+        "standard errors and Student's t with Satterthwaite's degrees of freedom. "
+        + "Related rows were clustered. "
+        * (summary["subjects"] < summary["rows"])
+        + "Calibration was assessed by its slope, its intercept with the slope held at "
         "1, the ratio of observed to expected outcomes, and a local linear regression. The change from the "
         "development's held-out score has an interval that combines the two independent intervals."
     )

@@ -1,12 +1,14 @@
 """Comparing stored runs."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from foldbook.config.stored import compared_settings
 from foldbook.core.errors import UserError, some
-from foldbook.core.outputs import new_output, refuse_existing, write_together
+from foldbook.core.outputs import new_output, plain_name, refuse_existing, write_together
 from foldbook.data.writing import csv_text
 from foldbook.evaluation.leaderboard import Comparison, Entrant, compare
 from foldbook.report.compare_page import comparison_page
@@ -52,7 +54,16 @@ def distinct_runs(runs: Sequence[RunLike]) -> list[Run]:
 def ranked_runs(runs: Sequence[RunLike], *, metric: str | None = None) -> Comparison:
     if not runs:
         raise UserError("There is no run to compare. Name runs by their ids or output folders.")
-    return compare([_entrant(run) for run in distinct_runs(runs)], metric=metric)
+    entrants = [_entrant(run) for run in distinct_runs(runs)]
+    names = Counter(each.name for each in entrants)
+    return compare([_with_folder(each) if names[each.name] > 1 else each for each in entrants], metric=metric)
+
+
+def _with_folder(entrant: Entrant) -> Entrant:
+    """Runs of one name are told apart by their folders, if a user named those."""
+    folder = Path(entrant.folder).name
+    is_automatic = folder in ("", "artifacts") or plain_name(entrant.summary["name"]) in folder
+    return entrant if is_automatic else replace(entrant, suffix=f" in {folder}")
 
 
 def compare_runs(

@@ -4,6 +4,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from foldbook.config.planning import RECALIBRATION_OF, plan_recalibration
@@ -30,21 +31,23 @@ def recalibrated_run(run: Run, data: Dataset, *, source: Path | None, folder: Pa
     outcome = validate_and_fit(plan.learner, plan.prepared, plan.folds, inspect=inspector(plan), jobs=1)
     fitted, task = outcome.predictor.fitted, data.task
     assert isinstance(fitted, Recalibrated)
-    outputs = {"output": task.output_names} if task.link == "softmax" else dict(task.lines)
-    line = pd.DataFrame({**outputs, "intercept": fitted.intercepts, "slope": fitted.slopes})
+    line, scale = _line(fitted)
     methods = (
         f"The model is that of '{name}', which was developed on {run.summary['rows']:,} other rows. Only an intercept "
-        f"and a slope for its {_SCALES[task.link]} were fitted here, and for the score they were fitted on each fold's "
+        f"and a slope for its {scale} were fitted here, and for the score they were fitted on each fold's "
         "training rows."
     )
-    kept = "The decision threshold keeps its value, and so now calls other rows."
+    formula = f"Updated {scale} = intercept + slope × original {scale}."
+    formula += " The probabilities are then rescaled to add up to 1." * (len(task.classes) > 2)
+    kept = "The decision threshold has the same value as before, and now applies to the updated risks."
+    keeps_threshold = fitted.postprocess.threshold is not None and not plan.design.postprocess.goal
     fit = LearnerReport(
         outcome,
         methods=methods,
         summary={RECALIBRATION_OF: original},
         tables={"recalibration.csv": line},
-        sections=[Section("Recalibration", [methods, Table("Intercepts and slopes", line)])],
-        notes=[methods, *[kept] * (fitted.postprocess.threshold is not None)],
+        sections=[Section("Recalibration", [methods, Table("Intercepts and slopes", line, formula)])],
+        notes=[f"The {scale} of '{name}' got a new intercept and slope.", *[kept] * keeps_threshold],
         inherited=run.development,
     )
     if folder is None:
@@ -52,3 +55,14 @@ def recalibrated_run(run: Run, data: Dataset, *, source: Path | None, folder: Pa
     done: Future[LearnerReport] = Future()
     done.set_result(fit)
     return tracked_run(plan, done)
+
+
+def _line(fitted: Recalibrated) -> tuple[pd.DataFrame, str]:
+    """The intercepts and slopes, and the scale that they are on. Two classes get the usual one line of log odds."""
+    task, intercepts, slopes = fitted.task, fitted.intercepts, fitted.slopes
+    if task.link != "softmax":
+        return pd.DataFrame({**task.lines, "intercept": intercepts, "slope": slopes}), _SCALES[task.link]
+    line = pd.DataFrame({"output": task.output_names, "intercept": intercepts, "slope": slopes})
+    if len(line) > 2:
+        return line, _SCALES[task.link]
+    return line[1:].assign(intercept=np.diff(intercepts)).reset_index(drop=True), _SCALES["logit"]

@@ -9,6 +9,7 @@ import numpy as np
 from foldbook.core.arrays import Floats
 from foldbook.core.errors import UserError, some
 from foldbook.core.matrix import Feature
+from foldbook.data.labels import loosely
 
 # Where rms::rcs puts the outer knots; the others are evenly spaced between those quantiles.
 _OUTER_QUANTILE = {3: 0.1, 4: 0.05, 5: 0.05, 6: 0.05, 7: 0.025}
@@ -86,15 +87,20 @@ def _references(features: Sequence[Feature], X: Floats, wanted: Mapping[str, str
             families.setdefault(feature.family, []).append(position)
     # A level that feature selection left out is the reference already.
     whole = {name: own for name, own in families.items() if X[:, own].sum(axis=1).all()}
+    chosen = {}
     for name in whole.keys() & wanted.keys():
-        if wanted[name] not in (levels := [level for position in whole[name] for level in features[position].levels]):
+        levels = [level for position in whole[name] for level in features[position].levels]
+        # Reading makes "No" and "NO" one label, so the file's spelling may not be the level's.
+        alike = [level for level in levels if loosely(level) == loosely(wanted[name])]
+        chosen[name] = alike[0] if len(alike) == 1 else wanted[name]
+        if chosen[name] not in levels:
             raise UserError(
                 f"model.reference: a fold has no row where '{name}' is '{wanted[name]}'. Choose from {some(levels)}."
             )
 
     def rank(position: int) -> tuple[bool, bool, float]:
         feature = features[position]
-        return feature.levels == (wanted.get(feature.family),), bool(feature.levels), X[:, position].sum()
+        return feature.levels == (chosen.get(feature.family),), bool(feature.levels), X[:, position].sum()
 
     return {max(own, key=rank) for own in whole.values()}
 
