@@ -8,8 +8,9 @@ import numpy as np
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.features.series.bending import Bending, without_inputs
+from foldbook.features.series.cycles import cycles_in
 from foldbook.features.series.panel import Panel, known_mean
-from foldbook.features.series.seasons import Season, cycles_in, decompose
+from foldbook.features.series.seasons import Season, decompose
 from foldbook.features.series.smoothing import Paths, smoothed
 
 # The level is smoothed over the latest steps only: as many as these limits allow.
@@ -98,7 +99,7 @@ class Outlook:
             means += self.bending.bend[series] * self.fit.paths.variances[series, 0] / 2
         values, high = (self.bending.back(series, each) for each in (means, means + spreads))
         # A series that has never moved still gets an interval.
-        spreads = np.hypot(high - values, new * levels.std() * (1 + 3 / len(known))) + 1e-6 * self.bending.size[series]
+        spreads = np.hypot(high - values, new * levels.std() * (1 + 3 / len(known))) + 1e-12 * self.bending.size[series]
         return np.maximum(values, self.floor), spreads
 
 

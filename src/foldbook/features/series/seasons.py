@@ -9,8 +9,6 @@ from foldbook.core.arrays import Floats, Ints
 from foldbook.features.series.panel import Panel, by_likelihood, known_mean, ratio
 
 _MOST_SLOTS, _MOST_WAVES_IN_A_YEAR = 365, 26
-# The autocorrelation that a cycle needs, if no calendar names it.
-_LEAST_LIKENESS, _BESIDE_A_CALENDAR, _MOST_SERIES_TO_SEARCH = 0.45, 0.15, 100
 # The weight of a cycle, relative to that of the next one.
 _MEMORIES = np.array([0.4, 0.6, 0.75, 0.87, 0.95, 0.985, 1.0])
 # Neighbouring swings share the errors of one moving average, so each counts as less than an observation.
@@ -27,29 +25,6 @@ class Season:
 
     def at(self, series: Ints, steps: Floats) -> Floats:
         return np.asarray(self.pattern[series, _slots(steps, self.period)])
-
-
-def cycles_in(panel: Panel, calendar: Sequence[float]) -> list[float]:
-    """The calendar's cycles that the past has gone through. Then any other that the values clearly show."""
-    seen = [period for period in calendar if panel.span >= period - 1]
-    found = _clearest_cycle(panel, _LEAST_LIKENESS + _BESIDE_A_CALENDAR * bool(calendar))
-    if found is None or any(abs(found / period - max(1, round(found / period))) < 0.1 for period in calendar):
-        return seen
-    return sorted([*seen, found])
-
-
-def _clearest_cycle(panel: Panel, least: float) -> float | None:
-    """The highest peak of the autocorrelation, among the lengths that fit into the past three times."""
-    if panel.span > 1.05 * len(panel.steps):
-        return None
-    panel = Panel(panel.steps, panel.values[:_MOST_SERIES_TO_SEARCH])
-    swings = np.nan_to_num(panel.values - panel.level(max(panel.span / 4, 3)))
-    waves = np.fft.rfft(swings, 2 * swings.shape[1])
-    likeness = np.fft.irfft(ratio(np.abs(waves) ** 2, np.sum(swings**2, axis=1, keepdims=True), 0)).mean(axis=0)
-    likeness = likeness[: swings.shape[1] // 3 + 2]
-    peaks = 1 + np.flatnonzero((likeness[1:-1] > likeness[:-2]) & (likeness[1:-1] >= likeness[2:]))
-    clear = [peak for peak in peaks if likeness[peak] > least + 1 / np.sqrt(swings.shape[1])]
-    return float(max(clear, key=likeness.__getitem__)) if clear else None
 
 
 def decompose(panel: Panel, periods: Sequence[float]) -> tuple[Floats, list[Season]]:

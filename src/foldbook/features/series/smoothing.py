@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 
 from foldbook.core.arrays import Floats, Ints
-from foldbook.features.series.panel import Panel, by_likelihood, ratio
+from foldbook.features.series.panel import Panel, by_likelihood
 
 # The variance of the level's steps, relative to the disturbance's.
 _LEVEL_STEPS = (2e-4, 0.003, 0.03, 0.2, 1.5, 20)
@@ -20,6 +20,8 @@ _SLOPES = ((0, 0), (0.96, 0.01), (0.9, 0.1), (0.8, 1), (0.8, 10))
 # The share of the disturbance that lasts for a step.
 _PERSISTENCES = (0, 0.8)
 _MOST_GAINS = 1000
+# Of a step, until one has been seen. The values are relative to their series' size.
+_UNSEEN_VARIANCE = 0.1
 # Forecasts are made for these numbers of steps, and interpolated between them.
 _LEADS = np.unique(np.round(np.r_[np.arange(1, 25), np.geomspace(24, 1e6, 60)]))
 
@@ -89,7 +91,8 @@ def smoothed(panel: Panel, *, half_life: float) -> Paths:
     logs = (np.cumsum(logs, axis=1) - logs[:, :1])[:, latest] + logs[:, -1:] * (counts - 1 - latest)
     weights = by_likelihood(squares / errors * np.exp(logs / errors), errors)
     # A series with few values borrows the size of its errors from the others.
-    usual = ratio(squares.sum(axis=1, keepdims=True), np.sum(counts - 1), 1)
+    seen = np.sum(np.maximum(counts - 1, 0))
+    usual = squares.sum(axis=1, keepdims=True) / seen if seen else _UNSEEN_VARIANCE / bank.variances[:, 1:2]
     noise = (squares + usual) / np.maximum(counts, 1) * bank.variances[:, np.maximum(latest, 1)]
     rate, gains, piled = np.log(2) / half_life, bank.gains[:, :, latest], np.ones_like(noise)
     means, variances = [], []
