@@ -1,16 +1,17 @@
 """The default forecaster, on simulated series whose true course is known."""
 
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import sawtooth
 
 import foldbook
 from foldbook.core.errors import UnfamiliarRowsWarning, UserError
 from foldbook.data.series.steps import distance_bands
 from foldbook.features.series import smoothing
+from foldbook.features.series.cycles import cycles_in
 from foldbook.features.series.panel import Panel
 from foldbook.learners.cross_validation import cross_validate
 from foldbook.tracking.served import Served
@@ -50,16 +51,26 @@ def test_each_series_has_its_own_level_and_a_young_one_borrows_the_season(plan_f
     assert 10 < new["prediction"].iloc[0] < 1000 < new["high"].iloc[0]
 
 
-@pytest.mark.parametrize("features", ["series", "lags"])
-def test_no_scored_value_reaches_a_forecast_of_any_series(plan_for, shops, features):
-    plan = plan_for(*SERIES, f"features={features}", "cv=forward", "cv.period=year", "cv.folds=1", frame=shops)
-    frame = plan.data.frame
-    scrambled = frame.assign(sales=frame["sales"].mask(frame["date"] >= END, 1.0))
-    first, second = (
-        cross_validate(plan.recipe, data, plan.folds, jobs=1).table.filter(["prediction", "std"])
-        for data in (plan.data, replace(plan.data, frame=scrambled, source=scrambled))
-    )
-    pd.testing.assert_frame_equal(first, second)
+@pytest.mark.parametrize("seed", range(6))
+def test_no_value_of_a_fold_or_after_it_reaches_its_forecasts(plan_for, seed):
+    rng = np.random.default_rng(seed)
+    features, step = ["series", "series", "series", "series", "lags", "trend"][seed], ["h", "D", "MS"][seed % 3]
+    index = pd.MultiIndex.from_product([pd.date_range("2020", periods=120, freq=step), range(1 + seed % 4)])
+    frame = index.to_frame(index=False, name=["date", "shop"]).sample(frac=0.9, random_state=seed)
+    frame = frame.assign(price=rng.normal(size=len(frame)), sales=rng.lognormal(size=len(frame)))
+    model = ["model=linear"] if seed % 2 else ["model=lightgbm", "model.n_estimators=20"]
+
+    def forecasts(frame):
+        plan = plan_for(*SERIES[:2], *model, f"features={features}", "dataset.keep=price", "cv.folds=3", frame=frame)
+        return cross_validate(plan.learner, plan.prepared, plan.folds, jobs=1).table
+
+    before, fold = forecasts(frame), rng.integers(3)
+    later = frame["date"] >= before["time"][before["fold"] == fold].min()
+    # Their sign and size would change the scale, the floor and the seasons.
+    after = forecasts(frame.assign(sales=frame["sales"].mask(later, rng.normal(0, 1000, len(frame)))))
+    same = before["fold"] <= fold
+    pd.testing.assert_frame_equal(*(each[same].filter(["row", "prediction", "std"]) for each in (before, after)))
+    assert (before["truth"] != after["truth"])[before["fold"] == fold].all()
 
 
 def test_two_columns_tell_series_apart_but_a_log_of_sales_is_refused(plan_for, shops):
@@ -145,10 +156,38 @@ def test_a_wandering_input_keeps_its_effect(plan_for):
     assert (found["prediction"] - frame["sales"][250:]).abs().mean() < 2
 
 
-def test_a_cycle_that_no_calendar_names_is_found(plan_for):
-    frame = pd.DataFrame({"day": pd.date_range("2020", periods=250), "sales": np.sin(np.arange(250) * 2 * np.pi / 25)})
-    found = fitted(plan_for(*SERIES, frame=frame[:200])).predict(frame[200:])
-    assert (found["prediction"] - frame["sales"][200:]).abs().max() < 0.1
+@pytest.mark.parametrize(
+    ("shape", "length", "days", "kept"), [(np.sin, 25, 40, 1), (np.sin, 29.53, 200, 0.8), (sawtooth, 25, 200, 1)]
+)
+def test_a_cycle_that_no_calendar_names_is_found(plan_for, shape, length, days, kept):
+    wave = shape(np.arange(days + 50) * 2 * np.pi / length + 0.01)
+    frame = pd.DataFrame({"day": pd.date_range("2020", periods=days + 50), "sales": wave})
+    found = fitted(plan_for(*SERIES, frame=frame[:days].sample(frac=kept, random_state=0))).predict(frame[days:])
+    assert (found["prediction"] - frame["sales"][days:]).abs().mean() < 0.1
+
+
+@pytest.mark.parametrize("count", [20, 60, 300])
+def test_a_wandering_or_seasonal_series_has_no_further_cycle(count):
+    rng, steps = np.random.default_rng(count), np.arange(float(count))
+    for _ in range(20):
+        walk = rng.normal(size=count).cumsum()
+        for values in (walk, walk.cumsum(), walk + np.resize(rng.normal(0, 5, 12), count)):
+            assert cycles_in(Panel(steps, values[None]), [12]) == [12]
+
+
+@pytest.mark.parametrize(("rows", "level"), [(6, 100), (60, 1e9)])
+def test_few_values_or_a_high_level_keep_errors_and_intervals_of_the_noises_size(evaluated, rows, level):
+    frame = pd.DataFrame({"date": MONTHS[:rows], "sales": level + np.random.default_rng(0).normal(size=rows)})
+    found = evaluated(*SERIES, frame=frame)
+    assert found.value("mae") < 10
+    assert found.table["std"].median() < 5
+
+
+def test_a_blend_keeps_the_standard_errors_and_takes_newer_values(plan_for, shops):
+    predictor = fitted(plan_for(*SERIES[:2], "model=blend", frame=shops[shops["date"] < END]))
+    rows = pd.DataFrame({"date": ["2017-01-01", "2020-01-01"], "shop": "b"})
+    near, far = predictor.predict(rows)["std"]
+    assert predictor.updated(shops).predict(rows)["std"][0] < near < far
 
 
 def test_the_filter_agrees_with_statsmodels():

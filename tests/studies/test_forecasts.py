@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -35,17 +34,6 @@ def test_no_lag_is_newer_than_the_horizon_or_the_training_rows(horizon, seed):
     ages = (np.arange(1200)[:, None] - values[:, :3])[800:]
     assert (np.nan_to_num(ages) % [1, 7, 364] == 0).all()
     assert np.isfinite(ages).mean() > 0.95
-
-
-@pytest.mark.parametrize("features", ["series", "lags"])
-def test_scrambling_the_scored_year_changes_no_forecast(plan_for, sales, features):
-    plan = plan_for(*SERIES, *QUICK, f"features={features}", "cv.period=year", "cv.folds=1", frame=sales)
-    scrambled = sales.assign(sales=sales["sales"].mask(sales["day"] >= "2021", 1.0))
-    first, second = (
-        cross_validate(plan.recipe, data, plan.folds, jobs=1).table["prediction"]
-        for data in (plan.data, replace(plan.data, frame=scrambled, source=scrambled))
-    )
-    assert first.tolist() == second.tolist()
 
 
 def test_trees_follow_a_trend_only_with_the_target_scale(evaluated, sales):

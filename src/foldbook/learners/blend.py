@@ -14,6 +14,7 @@ from foldbook.core.arrays import Floats
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError
 from foldbook.core.weights import in_proportion, weights_at
+from foldbook.features.series.forecast import Forecast
 from foldbook.features.spec import Features
 from foldbook.learners.blending.members import Member, MemberFits, MemberResult
 from foldbook.learners.blending.scheduling import Work, fit_all, fit_until
@@ -150,7 +151,9 @@ def _mean(rule: WeightedMean, fits: Sequence[Sequence[FoldFit]], *, predicted: b
     shares = [(fit, weight / len(own)) for own, weight in zip(fits, rule.weights, strict=True) for fit in own]
     # The first model stays even without a weight, because `suggest` steers by the default blend's Gaussian process.
     used, weights = zip(shares[0], *(each for each in shares[1:] if each[1]), strict=True)
-    mean = replace(rule, members=[fit.predictor.fitted for fit in used], weights=list(weights))
+    members = [fit.predictor.fitted for fit in used]
+    forecasts = all(isinstance(getattr(each, "scale", None), Forecast) for each in members)
+    mean = replace(rule, members=members, weights=list(weights), with_std=forecasts)
     mixed = mean.mix([fit.predictions for fit in used if fit.predictions]) if predicted else None
     schema = reduce(or_, (fit.predictor.schema for fit in used))
     return FoldFit(replace(used[0].predictor, fitted=mean, schema=schema), mixed)

@@ -1,7 +1,7 @@
 """A weighted mean of models, and finding its weights from out-of-fold predictions."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 
 import numpy as np
@@ -35,6 +35,8 @@ class WeightedMean:
     weights: Sequence[float]
     postprocess: Postprocess
     sharpness: float = 1.0
+    with_std: bool = False
+    """Forecasts share their level, so their errors move together and their standard errors can be averaged."""
 
     def predict(self, frame: pd.DataFrame) -> Predictions:
         return self.mix([member.predict(frame) for member in self.members])
@@ -42,9 +44,10 @@ class WeightedMean:
     def mix(self, predictions: Sequence[Predictions]) -> Predictions:
         """From each member's predictions, in order."""
         mean = np.average(np.array([each.outputs for each in predictions]), axis=0, weights=self.weights)
-        return self.postprocess.called(
-            self.task.from_outputs(self.postprocess(sharpened(mean, self.sharpness), self.task))
-        )
+        mixed = self.task.from_outputs(self.postprocess(sharpened(mean, self.sharpness), self.task))
+        if self.with_std:
+            mixed = replace(mixed, std=np.average(np.array([each.std for each in predictions]), 0, self.weights))
+        return self.postprocess.called(mixed)
 
     def problems(self, frame: pd.DataFrame) -> pd.Series | None:
         found = [each for member in self.members if (each := member.problems(frame)) is not None]
