@@ -7,10 +7,10 @@ python benchmarks/series.py speed [--peer PYTHON]     PYTHON has statsforecast, 
 """
 
 import argparse
+import os
 import subprocess
 import sys
 import tempfile
-import time
 import warnings
 from pathlib import Path
 
@@ -73,17 +73,17 @@ def monthly(development: bool, settings: list[str]) -> None:
 
 
 def cities(path: str, settings: list[str]) -> None:
-    table = pd.read_csv(path, parse_dates=["date"]).rename(columns={"sales": "value"})
-    months = np.sort(table["date"].unique())[-24:]
-    past = table[table["date"] < months[0]]
-    predictor, parts = trained(past, *settings).predictor, []
-    for city, own in past.groupby("city"):
-        values = own.set_index("date")["value"].asfreq("MS").interpolate().dropna()
-        future = table[table["city"] == city].set_index("date").reindex(months).reset_index().assign(city=city)
-        if len(values) >= 24:
-            peers = {each: holt_winters(values, 12, 24, each) for each in ("add", "mul")}
-            found = predictor.predict(future[["date", "city"]])
-            parts.append(found.assign(name=city, value=future["value"], year=np.repeat([1, 2], 12), **peers))
+    table, parts = pd.read_csv(path, parse_dates=["date"]).rename(columns={"sales": "value"}), []
+    for months in np.sort(table["date"].unique())[-72:].reshape(3, 24):
+        past = table[table["date"] < months[0]]
+        predictor = trained(past, *settings).predictor
+        for city, own in past.groupby("city"):
+            values = own.set_index("date")["value"].asfreq("MS").interpolate().dropna()
+            future = table[table["city"] == city].set_index("date").reindex(months).reset_index().assign(city=city)
+            if len(values) >= 24:
+                peers = {each: holt_winters(values, 12, 24, each) for each in ("add", "mul")}
+                found = predictor.predict(future[["date", "city"]])
+                parts.append(found.assign(name=city, value=future["value"], year=np.repeat([1, 2], 12), **peers))
     report(pd.concat(parts, ignore_index=True).dropna(subset="value"))
 
 
@@ -104,9 +104,10 @@ def speed(peer: str | None) -> None:
     rng = np.random.default_rng(0)
 
     def timed(label: str, python: str, script: str, *arguments: object) -> None:
-        started = time.perf_counter()
+        started = os.times()
         subprocess.run([python, "-c", script, *map(str, arguments)], check=True, capture_output=True)
-        print(f"{label}: {time.perf_counter() - started:.1f} s")
+        *_, user, system, wall = np.subtract(os.times(), started)
+        print(f"{label}: {wall:.1f} s, and {user + system:.1f} s of CPU time", flush=True)
 
     with tempfile.TemporaryDirectory() as folder:
         path, months = Path(folder) / "series.csv", pd.date_range("2000", periods=180, freq="MS")
