@@ -127,7 +127,7 @@ def judge(label, path, model, *, disguise):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("set", choices=all_labels()["set"].unique().tolist())
-    parser.add_argument("--model", default=compose([])["choices"]["model"], help="linear is faster")
+    parser.add_argument("--model", default="lightgbm", help="linear is faster")
     parser.add_argument("--disguise", action="store_true", help="rename the columns at random and shuffle the rows")
     parser.add_argument("--only", nargs="+", default=[""], help="tables whose package/name starts like this")
     parser.add_argument("--kind", nargs="+", help="independent, repeated, clusters, panel, series or designed")

@@ -271,3 +271,11 @@ def test_roles_in_real_files(study_file, file, target, kind, group, ids):
     data = load_table(path=study_file(file), target=target)
     assert (data.task.kind, data.roles.group, data.roles.ids) == (kind, group, ids)
     assert "text" not in data.roles.features.values()
+
+
+def test_short_varied_phrases_stay_labels_and_the_run_offers_their_words():
+    words = np.random.default_rng(0).choice(["senior", "staff", "nurse", "driver", "chief", "clerk", "cook"], (2, 100))
+    data = build_dataset(table(job=[f"{a} {b}{'s' * (at % 2)}" for at, (a, b) in enumerate(words.T)]), target="y")
+    assert data.roles.features["job"] == "category"
+    assert "dataset.text" in " ".join(data.notes)
+    assert not build_dataset(table(job=["staff nurse", "chief clerk"] * 50), target="y").notes

@@ -11,6 +11,7 @@ from foldbook.core.settings import require_whole
 from foldbook.evaluation import leaderboard
 from foldbook.report.compare_page import comparison_page
 from foldbook.report.shown import Shown
+from foldbook.report.verdict import verdicts
 from foldbook.runs.stored_run import CONFIG
 from foldbook.workflows.compare import latest_comparable, ranked_runs
 from foldbook.workflows.run import Run, RunLike, as_runs
@@ -28,7 +29,8 @@ class Comparison(leaderboard.Comparison, Shown):
         return comparison_page(self).html()
 
     def __repr__(self) -> str:
-        return str(self.to_frame()[["name", "ranked_by", "value", "low", "high", "adjusted_p"]].to_string())
+        table = self.to_frame()[["name", "ranked_by", "value", "low", "high", "difference", "adjusted_p"]].to_string()
+        return "\n".join([table, *(line for board in self.boards for line in verdicts(board))])
 
 
 def compare(runs: Iterable[RunLike] | None = None, *, metric: str | None = None, last: int = 20) -> Comparison:

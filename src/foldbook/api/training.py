@@ -33,7 +33,7 @@ def train(
         track: Whether to print the result, write its folder and record it in MLflow.
         keywords: For `data`, the keys of `dataset=table`: `target`, `group`, `time`, `drop` and so on. Also
             `experiment`, `dataset`, `features`, `baseline`, `tune`, `seed`, `jobs`, `scheduler`, `output_dir`
-            and `config_dir`.
+            and `config_dir`. `name` names the table. To name the run, pass a setting: "name=second try".
 
     Example:
         >>> from sklearn.datasets import load_diabetes

@@ -18,7 +18,10 @@ from foldbook.learners.run_blend import RunBlend, blend_of_runs
 def plan_again(config: Config, file: Path, task: Task, *, data: Any, cv: Any) -> Plan:
     """The table and folds of the run whose config.yaml is `file`, with a model that needs no extra library."""
     if data is None and config["choices"].get("dataset") == "table" and not config["dataset"].get("path"):
-        raise UserError("These runs were trained on a DataFrame. Give that table: --data FILE, or data= in Python.")
+        raise UserError(
+            f"The run in {file.parent} was trained on a DataFrame, which it does not keep. Give that table: "
+            "--data FILE, or data= in Python."
+        )
     if cv is None and config["cv"]["kind"] == "splitter":
         raise UserError("These runs were given their folds in Python. Pass them again: foldbook.blend(runs, cv=...).")
     settings = settings_of([file], data=data, cv=cv)
@@ -33,7 +36,7 @@ def plan_blend(
     config = _unfitted(plan.config)
     config |= {
         "model": {"_target_": f"{blend_of_runs.__module__}.{blend_of_runs.__name__}", "runs": list(runs)},
-        "choices": config["choices"] | {"model": "blend"},
+        "choices": config["choices"] | {"model": "blend_of_runs"},
         "metric": learner.metric,
         "name": name,
         "output_dir": folder and str(folder),

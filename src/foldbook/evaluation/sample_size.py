@@ -13,6 +13,7 @@ from foldbook.core.findings import Finding
 from foldbook.core.weights import effective_size
 from foldbook.evaluation import riley
 from foldbook.evaluation.result import Result
+from foldbook.features.categories import MOST_CODES
 
 # Riley's advice where nothing is known: expect this share of the largest possible R².
 ASSUMED_SHARE = 0.15
@@ -64,13 +65,13 @@ class SampleSize:
 
 
 def parameters_of(result: Result) -> int:
-    """A category has one fewer than its levels, a spline has its terms, and any other column has one."""
+    """A category has one fewer than its coded levels, a spline has its terms, and any other column has one."""
     if result.inherited:
         # A recalibration fits one slope, whatever the original model holds.
         return 1
     data, table = result.data, result.coefficients
     categories = [name for name in result.feature_columns if data.roles.features[name] == "category"]
-    count = result.feature_count + sum(data.frame[name].nunique() - 2 for name in categories)
+    count = result.feature_count + sum(min(data.frame[name].nunique(), MOST_CODES) - 2 for name in categories)
     if table is not None and "std_error" in table:
         own = table[(table["output"] == table["output"].iloc[0]) & table["std_error"].notna()]
         count = max(count, int((~own["term"].str.startswith("intercept")).sum()))

@@ -83,8 +83,9 @@ class Unfamiliar:
                 known = {loosely(level) for level in levels if isinstance(level, str)}
                 examples = [label for label in examples if loosely(str(label)) in known]
             examples = [label for label in examples if not may_identify(label, name)]
+            advice = ", so check the spelling" if examples or len(levels) <= _MOST_LEVELS_TO_QUOTE else ""
             such = f", such as {some(examples)}" if examples else ""
-            return f"{where} has a value that training did not{such}. It counts as missing, so check the spelling."
+            return f"{where} has a value that training did not{such}. It counts as missing{advice}."
         values = ", ".join(map(shown, examples))
         # The ends of the range are two people's values too.
         detail = "" if is_personal(name) else f" of {self._schema.ranges.describe(name)}, as in {values}"

@@ -10,7 +10,7 @@ from foldbook.core.dataset import ColumnKind, Roles
 from foldbook.core.errors import UserError, some
 from foldbook.data.roles.choosing import best_subject
 from foldbook.data.roles.declared import AUTO, Declared
-from foldbook.data.roles.kinds import kinds_of
+from foldbook.data.roles.kinds import kinds_of, may_be_text
 from foldbook.data.roles.likeness import Subsample
 from foldbook.data.roles.names import named_as_id, named_as_origin
 from foldbook.data.roles.row_ids import find_row_ids
@@ -103,6 +103,9 @@ def _assign(frame: pd.DataFrame, declared: Declared) -> Assigned:
     codes: dict[str, ColumnKind] = {name: "category" for name in open_kinds if named_as_id(name) and name != group}
     dropped |= {*ids, *empty}
     features = {name: kind for name, kind in (kinds | codes | stated).items() if name not in dropped}
+    guessed_labels = (name for name in open_kinds if features.get(name) == "category" and name != group)
+    if phrases := [name for name in guessed_labels if may_be_text(frame[name])]:
+        notes.append(f"{some(phrases)}: each phrase is a category. To learn from their words, set dataset.text.")
     time, series = (clock.time, clock.series) if clock else (None, None)
     roles = Roles(features, tuple(ids), group, time, declared.fold, declared.horizon, series=series)
     roles = replace(roles, keys=clock.keys if clock else ())

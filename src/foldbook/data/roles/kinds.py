@@ -21,10 +21,18 @@ def kinds_of(frame: pd.DataFrame) -> dict[str, ColumnKind]:
 
 
 def _is_free_text(values: pd.Series) -> bool:
-    """Several words to a value, and too varied to be a list of options."""
+    return _words_to_a_value(values) >= 3
+
+
+def may_be_text(values: pd.Series) -> bool:
+    """Short phrases such as job titles: labels to a model, unless the user says that their words matter."""
+    return values.dtype == "str" and _words_to_a_value(values) >= 1.5
+
+
+def _words_to_a_value(values: pd.Series) -> float:
+    """0 if the values are few enough to be a list of options."""
     present = values.dropna()
     sample = present.iloc[:: max(1, len(present) // _SAMPLE)].astype("str")
     if sample.nunique() <= min(50, len(sample) / 2):
-        return False
-    words = sample.str.count(r"\S+") + sample.str.count(_UNSPACED_SCRIPTS) / 2
-    return bool(words.mean() >= 3)
+        return 0
+    return float((sample.str.count(r"\S+") + sample.str.count(_UNSPACED_SCRIPTS) / 2).mean())
