@@ -53,7 +53,7 @@ def test_a_stored_model_of_each_kind_still_predicts(folder):
 @each_folder("studies/format_*")
 def test_a_stored_study_resumes_in_a_later_release(folder, workdir, monkeypatch):
     shutil.copytree(folder, workdir / "outputs" / STUDIES)
-    versions = json.loads((folder / "versions.json").read_text()) | {"foldbook": "9.9"}
+    versions = json.loads((folder / "versions.json").read_text()) | {"foldbook": "9.9", "xgboost": "3.0"}
     monkeypatch.setattr("foldbook.config.studies.library_versions", lambda: versions)
     plan = plan_run(compose(["dataset=diabetes", "model=svm", "tune=optuna", "tune.trials=5"]))
     tuning = fit_plan(plan, studies=workdir / "outputs" / STUDIES).summary["tuning"]

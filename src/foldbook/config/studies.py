@@ -11,7 +11,7 @@ import yaml
 
 from foldbook.config.locations import BUILT_IN
 from foldbook.core.type_names import stable_name, with_types_renamed
-from foldbook.core.versions import library_versions
+from foldbook.core.versions import STUDY_LIBRARIES, library_versions
 from foldbook.learners.tuning.trials import Trial
 from foldbook.runs.format_1_studies import format_1_study, settings_in
 
@@ -23,10 +23,8 @@ def study_name(config: Mapping[str, Any], hashes: tuple[str, ...], *, prune: boo
     settings = with_types_renamed({group: config[group] for group in _GROUPS}, stable_name)
     # The table's hash stands for its path, which differs between machines.
     settings["dataset"].pop("path", None)
-    # A study outlives an upgrade of foldbook, unless its trials then score differently.
-    versions = {name: version for name, version in library_versions().items() if name != "foldbook"}
     lost_otherwise = [config["features"].get("columns"), list(config["model"].get("candidates", ()))]
-    facts = [_without_blanks(settings), *lost_otherwise, *hashes, prune, versions]
+    facts = [_without_blanks(settings), *lost_otherwise, *hashes, prune, _versions()]
     return hashlib.sha256(json.dumps(facts, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
@@ -38,7 +36,12 @@ def earlier_trials(
     def at_rest(key: str, value: Any) -> bool:
         return _is_blank(_without_blanks(value)) or (key, repr(value)) in _built_in_settings()
 
-    return format_1_study(folder, config, [*hashes, prune], library_versions(), at_rest=at_rest)
+    return format_1_study(folder, config, [*hashes, prune], _versions(), at_rest=at_rest)
+
+
+def _versions() -> dict[str, str]:
+    """A study outlives an upgrade of foldbook or of another library, unless its trials then score differently."""
+    return {name: version for name, version in library_versions().items() if name in ("python", *STUDY_LIBRARIES)}
 
 
 @cache

@@ -5,11 +5,12 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 
-_LIBRARIES = (
-    *("foldbook", "numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "catboost"),
+STUDY_LIBRARIES = (
+    *("numpy", "pandas", "scipy", "scikit-learn", "lightgbm", "catboost"),
     *("rdkit", "keras", "jax", "holidays", "cloudpickle", "optuna", "mlflow"),
-    *("tokenizers", "tabicl", "torch", "xgboost"),
 )
+"""Their versions are part of a stored study's name, so a change to this list would lose every study."""
+_LIBRARIES = ("foldbook", *STUDY_LIBRARIES, "tokenizers", "tabicl", "torch", "xgboost")
 _OTHER_BUILDS = {"xgboost": ("xgboost-cpu",)}
 
 
