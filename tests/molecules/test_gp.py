@@ -142,6 +142,13 @@ def test_each_column_gets_its_own_length_scale(rows):
     assert 0.9 < np.mean(np.abs(truth[rows:] + random.normal(0, 0.1, 500) - mean) < 1.96 * std) <= 1
 
 
+def test_a_wild_step_of_the_search_leaves_a_matrix_that_can_be_factorised(monkeypatch):
+    grid = np.sqrt(np.indices((4, 4, 4, 3)).reshape(4, -1).T + 2)
+    shortest = np.r_[12, -20, -40, -20, -20, -20, 40]
+    monkeypatch.setattr("foldbook.models.gp.evidence.Evidence.climb", lambda *arguments, **options: shortest)
+    assert np.isfinite(GaussianProcess().fit(grid, grid.min(axis=1)).predict(grid)).all()
+
+
 def test_a_column_that_spans_magnitudes_is_read_by_its_logarithm():
     random = np.random.default_rng(0)
     dose = np.exp(random.normal(0, 2, (400, 1)))

@@ -18,6 +18,8 @@ from foldbook.models.gp.terms import KernelRows, KernelTerms, matern
 # Log-normal priors: the median, and the standard deviation of the logarithm.
 _SIMILARITY_PRIOR, _MATERN_PRIOR, _NOISE_PRIOR, _LENGTH_PRIOR = (0.3, 2.0), (1.0, 2.0), (0.1, 2.0), (2.0, 1.0)
 _JITTERS = (1e-10, 1e-8, 1e-6, 1e-4)
+# The search may try a wild step. At shorter lengths the distances' rounding errors would leave the matrix indefinite.
+_LEAST_LENGTH = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +94,7 @@ class Evidence:
 
     def at(self, position: Floats) -> Hyperparameters:
         values, count = np.exp(self._centres + self._steps * position), self._count
-        lengths = values[count + 1 : count + 2] * values[count + 2 :][self._groups]
+        lengths = np.maximum(values[count + 1 : count + 2] * values[count + 2 :][self._groups], _LEAST_LENGTH)
         return Hyperparameters(values[:count], values[count] + self._least_noise, self._mean_variance, lengths)
 
     def climb(self, blocks: Sequence[Ints], *, steps: int, tolerance: float, start: Floats | None = None) -> Floats:
