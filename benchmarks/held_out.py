@@ -49,7 +49,13 @@ class Split(NamedTuple):
 
     @property
     def settings(self):
-        return ["dataset.path=train.csv", "dataset.target=y", f"dataset.task={self.task}", "output_dir=run"]
+        return [
+            "dataset.path=train.csv",
+            "dataset.target=y",
+            f"dataset.task={self.task}",
+            "dataset.event=none",
+            "output_dir=run",
+        ]
 
     def error(self, predicted):
         """`predicted` holds values, or each class's probability."""
@@ -60,7 +66,10 @@ class Split(NamedTuple):
         return log_loss(self.test["y"], predicted / predicted.sum(axis=1)[:, None], labels=range(predicted.shape[1]))
 
     def error_of_run(self, folder):
-        predicted = foldbook.load(folder).predict(self.test.drop(columns="y"))
+        return self.error_of(foldbook.load(folder))
+
+    def error_of(self, predictor):
+        predicted = predictor.predict(self.test.drop(columns="y"))
         columns = predicted["prediction"] if self.task == "regression" else predicted.filter(like="proba_")
         return self.error(columns.to_numpy())
 

@@ -3,10 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import foldbook
 from foldbook.core.errors import UserError
+from foldbook.learners.blending.shrinkage import portfolio_weights
 from foldbook.learners.blending.weights import blend_weights
 from foldbook.learners.cross_validation import cross_validate
 from foldbook.learners.fold_cache import FoldCache
+from foldbook.report.methods import methods
 from foldbook.tasks.binary import Binary
 from foldbook.tasks.regression import Regression
 from foldbook.workflows.train import fit_plan
@@ -44,6 +47,14 @@ def test_weights_for_classes_recover_the_mixture_that_made_them():
 def test_a_perfect_member_takes_all_the_weight_beside_a_wild_one():
     truth = np.arange(10.0)[:, None]
     assert list(blend_weights(np.array([truth * 1e9, truth]), truth, QUANTITY, units=10)) == [0, 1]
+
+
+def test_among_many_members_the_weights_follow_a_real_gain_and_not_chance():
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(100, 1))
+    alike = 0.03 * rng.normal(size=(30, 100, 1))
+    assert portfolio_weights(alike, truth, QUANTITY, units=100) == pytest.approx([0.1] * 10 + [0] * 20)
+    assert portfolio_weights(np.r_[alike, alike[:1] + truth], truth, QUANTITY, units=100)[-1] > 0.9
 
 
 def test_the_blend_beats_each_member_where_each_sees_a_part(blended, simulated):
@@ -88,6 +99,13 @@ def test_other_repeats_never_weigh_a_fold_because_they_score_the_same_rows(blend
 def test_a_blend_reads_the_columns_that_any_of_its_models_selected(blended, simulated):
     table = simulated(columns=20)
     assert blended(table, "features.select=4").outcome.predictor.predict(table)["prediction"].notna().all()
+
+
+def test_the_methods_name_only_the_members_that_have_a_weight(simulated):
+    settings = ["model.portfolio.boosted_gp=null", "model.portfolio.lightgbm.num_leaves=-3"]
+    run = foldbook.train("model=blend", *settings, data=simulated(), target="y", track=False)
+    text = methods(run.trained.result)
+    assert "('linear')" in text and "lightgbm" not in text
 
 
 def test_a_failing_member_is_reported_and_left_out(blended, simulated):

@@ -18,6 +18,7 @@ from foldbook.features.series.forecast import Forecast
 from foldbook.features.spec import Features
 from foldbook.learners.blending.members import Member, MemberFits, MemberResult
 from foldbook.learners.blending.scheduling import Work, fit_all, fit_until
+from foldbook.learners.blending.shrinkage import portfolio_weights
 from foldbook.learners.blending.weights import WeightedMean, best_sharpness, blend_weights, sharpened
 from foldbook.learners.fold_cache import FoldCache
 from foldbook.learners.inner_folds import inner_folds, merged
@@ -129,7 +130,9 @@ class Blend:
         rows = np.concatenate([cache.folds[place].test for place in places])
         predicted, y, units = _outputs(members, places), data.y[rows], len(np.unique(data.units[rows]))
         drawn, metric = in_proportion(weights_at(data.weights, rows), len(rows)), self._shared.metric_for(data)
-        weights = blend_weights(predicted[:, drawn], y[drawn], data.task, units=units, metric=metric)
+        # A budget tries dozens of members, among which free weights would follow chance and flatter the score.
+        learn = portfolio_weights if self.budget else blend_weights
+        weights = learn(predicted[:, drawn], y[drawn], data.task, units=units, metric=metric)
         mixed, sharpness = np.average(predicted, axis=0, weights=weights), 1.0
         # Weights of classes move the probabilities on purpose.
         if data.task.kind in _SHARPENED and members[1:] and not self._shared.model.parameters.get("class_weight"):

@@ -146,10 +146,13 @@ def _model(result: Result, *, searched: bool) -> Iterator[str]:
     # A search across models has no one model, and names them itself.
     target, settings = (model.target, {**model.parameters, "joint": model.joint or None}) if model else ("", {})
     if isinstance(fitted, WeightedMean) and (portfolio := settings.get("portfolio")):
-        targets = [entry["model"] for entry in portfolio.values() if entry]
-        yield f"The model was a blend of {_listed(dict.fromkeys(_name(result, each) for each in targets))}."
+        # A variation of a member has its name and a number.
+        used = {re.sub(r" \d+$", "", name) for name in result.extra.get("blend", ())}
+        targets = {name: entry["model"] for name, entry in portfolio.items() if name in used}
+        named = [f"{_name(result, each)} ('{name}')" for name, each in targets.items()]
+        yield f"The model was a blend of {_listed(named)}."
         members = [each for each in fitted.members if isinstance(each, Steps)]
-        yield from _fitting(result, members, {}, penalised="linear" in map(_factory, targets))
+        yield from _fitting(result, members, {}, penalised="linear" in map(_factory, targets.values()))
     if not isinstance(fitted, Steps):
         return
     if isinstance(given := settings.get("estimator"), Given):

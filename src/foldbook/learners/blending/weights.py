@@ -18,7 +18,7 @@ from foldbook.predictors.predictor import Fitted
 _PULL_TO_EQUAL = 10.0
 _LEAST_WEIGHT = 0.03
 # Each member costs time to save and to predict with.
-_MOST_MEMBERS = 10
+MOST_MEMBERS = 10
 _PULL_TO_UNCHANGED = 5.0
 _SHARPNESSES = np.exp(np.linspace(-0.7, 0.9, 33))
 
@@ -75,8 +75,8 @@ def blend_weights(predicted: Floats, truth: Floats, task: Task, *, units: int, m
     found = scipy.optimize.minimize(
         objective, start, jac=True, method="SLSQP", bounds=bounds, constraints=whole, tol=1e-7
     ).x
-    if count > _MOST_MEMBERS:
-        kept, weights = np.sort(np.argsort(-found, kind="stable")[:_MOST_MEMBERS]), np.zeros(count)
+    if count > MOST_MEMBERS:
+        kept, weights = np.sort(np.argsort(-found, kind="stable")[:MOST_MEMBERS]), np.zeros(count)
         weights[kept] = blend_weights(predicted[kept], truth, task, units=units, metric=metric)
         return weights
     found = np.where(found >= min(_LEAST_WEIGHT, found.max()), found, 0)
