@@ -11,6 +11,7 @@ import warnings
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from measuring import as_on_two_cores
 from sklearn.metrics import roc_auc_score
 
 from foldbook.config.composing import compose
@@ -25,11 +26,13 @@ CASES = {
     "groups": (40, 4, 0),
     "large": (500, 1, 0),
     "signal": (120, 1, 1),
+    "weak_signal": (120, 1, 0.6),
     "large_signal": (500, 1, 1),
 }
 MODELS = {
     "svm": ["model=svm", "tune=optuna", f"model.space.features.select={{low:1,high:{COLUMNS},log:true}}"],
     "lightgbm": ["model=lightgbm", "tune=optuna"],
+    "blend": ["model=blend"],
     "auto": ["model=auto", "model.budget=6"],
 }
 
@@ -48,11 +51,13 @@ def scores(case, model, trials, seed):
     warnings.simplefilter("ignore")
     (subjects, each, signal), rng = CASES[case], np.random.default_rng(seed)
     data = build_dataset(simulated(subjects, each, signal, rng), target="y", group="subject" if each > 1 else None)
-    settings = [*MODELS[model], f"seed={seed}", "jobs=1", *([f"tune.trials={trials}"] if model != "auto" else [])]
-    fit = fit_plan(plan_run(compose(settings), data))
+    tunes = "tune=optuna" in MODELS[model]
+    settings = [*MODELS[model], f"seed={seed}", "jobs=1", *[f"tune.trials={trials}"] * tunes]
+    with as_on_two_cores():
+        fit = fit_plan(plan_run(compose(settings), data))
     fresh = simulated(4000, 1, signal, rng)
     truth = roc_auc_score(fresh["y"], fit.outcome.predictor.predict(fresh)["proba_1"]) if signal else 0.5
-    best = fit.tables["blend.csv"]["auc"].max() if model == "auto" else fit.summary["tuning"]["optimistic_best_auc"]
+    best = fit.summary["tuning"]["optimistic_best_auc"] if tunes else fit.tables["blend.csv"]["auc"].max()
     return best, fit.outcome.evaluation.value("auc"), truth
 
 
