@@ -9,20 +9,11 @@ import pandas as pd
 from writeup import evaluate, markdown_sections, markdown_table, score_table
 
 import foldbook
-from foldbook.config.composing import compose
-from foldbook.config.planning import plan_run
-from foldbook.learners.cross_validation import cross_validate
 
 HERE = Path(__file__).parent
 PRESETS = {"Published": "experiment=solubility_published", "Default GP": "experiment=solubility"}
 FIELD = {"ESOL": "esol", "FreeSolv": "freesolv", "Photoswitch": "photoswitch"}
 USUAL_SEEDS, FRESH_SEEDS = range(20), range(1000, 1020)
-
-
-def held_out(*settings: str) -> Any:
-    """The scores alone. A run would also fit all the rows, which takes longer than the split."""
-    plan = plan_run(compose(list(settings)))
-    return cross_validate(plan.learner, plan.prepared, plan.folds, jobs=1)
 
 
 def over_seeds(seeds: Iterable[int], *settings: str, data: Any = None) -> list[Any]:
@@ -49,13 +40,10 @@ def main() -> None:
         name: over_seeds(USUAL_SEEDS, preset, "cv=kfold", "cv.train_size=null", data=fifty)
         for name, preset in PRESETS.items()
     }
-    fresh = {name: [held_out(preset, f"seed={seed}") for seed in FRESH_SEEDS] for name, preset in PRESETS.items()}
+    fresh = {name: over_seeds(FRESH_SEEDS, preset) for name, preset in PRESETS.items()}
     split = ("model=gp", "cv=holdout", "cv.protocol=sklearn")
-    field = {
-        name: [held_out(f"dataset={dataset}", *split, f"seed={seed}") for seed in FRESH_SEEDS]
-        for name, dataset in FIELD.items()
-    }
-    large = {"AqSolDB": held_out("dataset=aqsoldb", "model=gp", "cv=holdout")}
+    field = {name: over_seeds(FRESH_SEEDS, f"dataset={dataset}", *split) for name, dataset in FIELD.items()}
+    large = {"AqSolDB": evaluate("dataset=aqsoldb", "model=gp", "cv=holdout")}
     sections = {
         "The published split": score_table(same_split, ["r2", "rmse", "mae", "coverage"]),
         "Five folds of the 50, in 20 shuffles": means(five_folds, ["r2", "rmse", "mae"]),
