@@ -15,7 +15,7 @@ by_model:
     patience: null
     learning_rate: 0.06
     num_leaves: 4
-    min_child_samples: 300
+    min_child_samples: 150
     colsample_bytree: 1.0
     subsample: 1.0
     reg_lambda: 1.0

@@ -22,6 +22,9 @@ import foldbook
 
 HERE = Path(__file__).parent
 METRIC = "smape_plus1"
+# The presets were chosen with seeds 0 to 4, so the results use others.
+SEEDS = range(200, 205)
+FIRST = f"seed={SEEDS[0]}"
 MAIN, HISTORY, VOICE = (f"experiment=parkinsons{ending}" for ending in ("", "_history", "_telemonitoring"))
 VOICE_COLUMNS = "Jitter*,Shimmer*,NHR,HNR,RPDE,DFA,PPE"
 SCHEDULE = f"{MAIN} features=parkinsons_schedule"
@@ -58,7 +61,7 @@ def seeds_table(runs: dict[str, list[Any]]) -> pd.DataFrame:
         values = [evaluation.value(METRIC) for evaluation in evaluations]
         first = with_interval(evaluations[0].score(METRIC))
         rows.append([f"`{settings}`", np.mean(values), span(min(values), max(values)), first])
-    return pd.DataFrame(rows, columns=["Settings", "Mean", "Range", "Seed 0 (95% interval)"])
+    return pd.DataFrame(rows, columns=["Settings", "Mean", "Range", "First seed (95% interval)"])
 
 
 def parts_table(runs: dict[str, list[Any]]) -> pd.DataFrame:
@@ -132,9 +135,9 @@ def block_table(tests: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def main() -> None:
     visits = foldbook.load_dataset(MAIN).source
-    runs = {each: [evaluate(*each.split(), f"seed={seed}") for seed in range(5)] for each in [*PRESETS, *VARIANTS]}
-    panel = foldbook.blocks(MAIN, features="parkinsons_panel", block="proteins").set_axis(["Shi's panel"])
-    blocks = pd.concat([foldbook.blocks(MAIN, block=["schedule,sampling", "proteins"]), panel])
+    runs = {each: [evaluate(*each.split(), f"seed={seed}") for seed in SEEDS] for each in [*PRESETS, *VARIANTS]}
+    panel = foldbook.blocks(MAIN, FIRST, features="parkinsons_panel", block="proteins").set_axis(["Shi's panel"])
+    blocks = pd.concat([foldbook.blocks(MAIN, FIRST, block=["schedule,sampling", "proteins"]), panel])
     draw_trend(runs, visits)
     draw_blocks(blocks)
     voice = {
@@ -143,10 +146,10 @@ def main() -> None:
     voice_block = block_table(foldbook.blocks(VOICE, block=VOICE_COLUMNS).set_axis(["voice"]), "MAE")
     sections = {
         "The notebook's protocol: plain SMAPE": markdown_table(notebook_table()),
-        "SMAPE+1, five folds by patient, seeds 0 to 4": markdown_table(seeds_table(runs)),
+        "SMAPE+1, five folds by patient, seeds 200 to 204": markdown_table(seeds_table(runs)),
         "SMAPE+1 by target and horizon, mean of the seeds": markdown_table(parts_table(runs)),
-        "Forecasts against time, seed 0": markdown_table(trend_table(runs, visits)),
-        "Block tests, seed 0, 19 shuffles": markdown_table(block_table(blocks, "SMAPE+1")),
+        "Forecasts against time, first seed": markdown_table(trend_table(runs, visits)),
+        "Block tests, first seed, 19 shuffles": markdown_table(block_table(blocks, "SMAPE+1")),
         "Telemonitoring": score_table(voice, ["mae", "r2"]) + "\n\n" + markdown_table(voice_block),
     }
     (HERE / "results.md").write_text(markdown_sections(sections), encoding="utf-8")
