@@ -180,7 +180,7 @@ def with_foldbook(problem: Problem, seed: int, model: str) -> pd.DataFrame:
         pick = partial(suggest, [surrogate], count=BATCH, strategy=Strategy(), goal=goal)
         if problem.pool is None:
             space = Space.of(problem.ranges, [predictor.schema], [])
-            rows, found = space.search(partial(pick, continuous=True), count=BATCH, seed=0)
+            rows, found = space.search(pick, count=BATCH, seed=0)
             new = problem.measure(rows.iloc[found.batch["row"]])
         else:
             new = problem.pool.iloc[pick(problem.pool[names]).batch["row"]]

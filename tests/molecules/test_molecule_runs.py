@@ -14,6 +14,7 @@ from foldbook.cli.dispatch import run_command
 from foldbook.data.building import build_dataset
 from foldbook.evaluation.atoms import atom_contributions
 from foldbook.predictors.conformal import Margins
+from foldbook.report.structures import atom_blocks
 
 COMPUTED = ["MolWt", "MolLogP", "MolMR", "TPSA", "LabuteASA", "NumRotatableBonds"]
 NITRILE = Chem.MolFromSmarts("C#N")
@@ -115,3 +116,12 @@ def test_a_run_widens_its_intervals_and_draws_its_atoms(workdir):
     assert (workdir / "new_contributions.html").read_text().count("<img") == 3
     expected = foldbook.explain(run, new, atoms=True)["contribution"].tolist()
     assert pd.read_csv("new_contributions.csv")["contribution"].tolist() == pytest.approx(expected)
+
+
+def test_a_change_that_all_atoms_share_is_not_coloured(monkeypatch):
+    monkeypatch.setattr("foldbook.report.structures.drawing", lambda _, weights: weights)
+    changes = [1, 1, 1, 1, 3, -1, -1, -1, -1, 1, 0.5, 0, 0, 0, -0.5]
+    atoms = pd.DataFrame({"row": np.arange(3).repeat(5), "smiles": "CCCCO", "atom": [*range(5)] * 3})
+    _, gallery = atom_blocks(atoms.assign(contribution=changes, total=0.0), classes=False)
+    assert [weights for weights, _ in gallery.items] == [[0, 0, 0, 0, 1], [0, 0, 0, 0, 0.5], [0.25, 0, 0, 0, -0.25]]
+    assert [len(lines) for _, lines in gallery.items] == [4, 4, 3]

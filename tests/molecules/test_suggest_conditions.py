@@ -5,6 +5,7 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial.distance import pdist
 
 import foldbook
 from foldbook.cli.dispatch import run_command
@@ -72,6 +73,27 @@ def test_bounds_on_a_target_and_on_columns(run):
     assert (batch["purity_prediction"] >= 93).all() and (batch["chance"] >= 0.5).all()
     assert 55 <= batch["heat"].iloc[0] <= 67  # The purest conditions reach 93 at 66.
     assert table["reason"][outside].notna().all() and "outside the bounds" not in {*table["reason"][~outside]}
+
+
+def test_a_sure_model_does_not_repeat_one_experiment():
+    sure = trained(measure(conditions(80, 3)), ["yield", "purity"])
+    ranges = {"heat": (20.0, 100.0), "acid": (0, 1), "solvent": "ethanol"}
+    batch = foldbook.suggest(sure, ranges=ranges, maximize="yield", bounds="purity>=93", count=5)
+    assert pdist(batch[["heat", "acid"]] / [80, 1], "chebyshev").min() >= 0.05
+    assert (batch["purity_prediction"] >= 93).all() and batch["yield_prediction"].iloc[0] > 64
+
+
+def test_the_page_gives_each_targets_score_and_says_what_to_doubt(run, tmp_path):
+    def page(run, *pool, **options):
+        foldbook.suggest(run, *pool, count=2, page=tmp_path / "next.html", **options)
+        return (tmp_path / "next.html").read_text()
+
+    far = page(run, ranges={"heat": (300, 400)}, **BOTH)
+    assert "must extrapolate" in far and "R² of yield" in far and "R² of purity" in far
+    assert "Little gain" not in page(run, POOL, maximize="yield")
+    assert "Little gain" in page(run, POOL[POOL["heat"] < 40], maximize="yield")
+    noise = trained(conditions(28, 0).assign(y=np.random.default_rng(5).normal(size=28)), "y")
+    assert "beat its baseline" in page(noise, POOL) and "beat its baseline" not in far
 
 
 def test_a_bound_that_nothing_meets_is_said_to_be_missed(run):

@@ -65,7 +65,7 @@ VALUES = {
     "test_size": 0.5, "train_size": 0.5, "period": 5, "size": 8, "morgan": "bits", "keep": 2, "most_terms": 5,
     "patience": 1, "iterations": 3, "n_estimators": 2, "epochs": 1, "learning_rate": 0.3, "depth": 1, "l2_leaf_reg": 50,
     "random_strength": 50, "num_leaves": 2, "min_child_samples": 30, "colsample_bytree": 0.3, "subsample": 0.5,
-    "reg_lambda": 30, "extra_trees": None, "min_samples_leaf": 20, "max_features": 0.9, "penalty": 30, "gamma": 3,
+    "reg_lambda": 30, "extra_trees": True, "min_samples_leaf": 20, "max_features": 0.9, "penalty": 30, "gamma": 3,
     "batch_size": 8, "max_depth": 1, "min_child_weight": 20,
     "amplitude": 3, "noise": 3, "mean": "average", "min_data_per_group": 100, "cat_smooth": 300, "cat_l2": 300,
 }  # fmt: skip

@@ -75,7 +75,7 @@ def suggest(
     strategy = asked_strategy(
         acquisition=acquisition, kappa=kappa, diversity=diversity, seed=seed, draws_anyway=ranges is not None
     )
-    ranking = rank_candidates(
+    proposal, table = rank_candidates(
         run if isinstance(run, Sequence) and not isinstance(run, str) else [run],
         pool,
         ranges=ranges,
@@ -90,13 +90,13 @@ def suggest(
         everything=everything,
         options=read_options(read),
     )
-    if message := " ".join(ranking.unfamiliar.warnings()):
+    if message := " ".join(proposal.unfamiliar.warnings()):
         warnings.warn(message, UnfamiliarRowsWarning, stacklevel=2)
-    for message in ranking.proposal.doubts():
+    for message in proposal.doubts():
         warnings.warn(message, FoldbookWarning, stacklevel=2)
     if page is not None:
-        suggestions_page(ranking.proposal).write(Path(page).expanduser())
-    return ranking.table
+        suggestions_page(proposal).write(Path(page).expanduser())
+    return table
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,7 +15,13 @@ from foldbook.models.gp.posterior import MOST_SEARCH_ROWS
 from foldbook.models.gp.process import gp
 from foldbook.models.lightgbm import lightgbm
 
-_TREES = {"learning_rate": 0.08, "extra_trees": False, "num_leaves": 8, "patience": 20, "stopping_splits": 1}
+_TREES: dict[str, Any] = {
+    "learning_rate": 0.08,
+    "extra_trees": False,
+    "num_leaves": 8,
+    "patience": 20,
+    "stopping_splits": 1,
+}
 # Trees on few rows are noisy, so the process alone keeps a share of the prediction: a half at this many rows.
 _ROWS_FOR_HALF = 400
 # Error bars cost more than the fit. They serve `suggest`, which starts from few rows.

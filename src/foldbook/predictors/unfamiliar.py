@@ -89,4 +89,5 @@ class Unfamiliar:
         values = ", ".join(map(shown, examples))
         # The ends of the range are two people's values too.
         detail = "" if is_personal(name) else f" of {self._schema.ranges.describe(name)}, as in {values}"
-        return f"{where} lies far outside its training range{detail}. Check its unit and its codes for missing values."
+        advice = "The model must extrapolate. If that is a surprise, check the unit and the missing-value codes."
+        return f"{where} lies far outside its training range{detail}. {advice}"

@@ -37,17 +37,22 @@ def atom_blocks(atoms: pd.DataFrame, *, classes: bool, names: pd.Series | None =
     scale = "Log odds" if classes else "Prediction"
     blocks: list[Block] = []
     for values, own in outputs[:_MOST_OUTPUTS]:
-        largest, items = own["contribution"].abs().max(), []
-        for row, each in own.groupby("row", sort=False):
-            smiles, weights = each["smiles"].iloc[0], (each["contribution"] / largest).fillna(0)
+        # Taking any atom away makes a molecule less familiar, which can shift all its atoms alike and hide the few
+        # that matter.
+        changes, by_row = own["contribution"], own.groupby("row")["contribution"]
+        shared = by_row.transform("quantile", 0.25).clip(lower=0) + by_row.transform("quantile", 0.75).clip(upper=0)
+        beyond = changes - changes.clip(shared.clip(upper=0), shared.clip(lower=0))
+        largest, items = beyond.abs().max(), []
+        for row, each in own.assign(weight=(beyond / largest).fillna(0), shared=shared).groupby("row", sort=False):
+            smiles, total, common = each[["smiles", "total", "shared"]].iloc[0]
             name = f"Row {row}" if names is None or pd.isna(names[row]) else str(names[row])
-            items.append(
-                (drawing(smiles, weights.tolist()), [name, f"{scale}: {number(each['total'].iloc[0])}", smiles])
-            )
+            lines = [name, f"{scale}: {number(total)}", *[f"Shared by most atoms: {number(common)}"] * bool(common)]
+            items.append((drawing(smiles, each["weight"].tolist()), [*lines, smiles]))
         which = "".join(f" for {key} {value}" for key, value in zip(keys, values, strict=True))
         legend = (
             f"Orange atoms raise the {scale.lower()}{which}, and blue atoms lower it. "
-            f"The strongest colour is a change of {number(largest)} when the atom is taken away."
+            f"The strongest colour is a change of {number(largest)} when the atom is taken away. "
+            "A change that most atoms of a molecule share is not coloured."
         )
         blocks += [Note(legend), Gallery(items)]
     if len(outputs) > _MOST_OUTPUTS:

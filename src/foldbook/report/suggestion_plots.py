@@ -33,7 +33,7 @@ def _trade_off(found: Suggestions, across: str, up: str) -> Plot:
     groups = {
         "other candidates": (others, {"marker": ".", "color": GREY, "markersize": 3, "alpha": 0.4}),
         "measured": (thinned(measured[names], _MOST_POINTS), {"marker": "x", "color": ORANGE, "markersize": 4}),
-        "best measured": (front, {"marker": "D", "color": ORANGE, "markersize": 5}),
+        "best measured": (front, {"marker": "D", "color": ORANGE, "markersize": 4, "zorder": 3}),
         "suggested": (batch, {"marker": "o", "color": BLUE, "markersize": 6}),
     }
     for label, (points, style) in groups.items():

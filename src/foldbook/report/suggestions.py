@@ -8,6 +8,7 @@ import pandas as pd
 
 from foldbook.core.errors import some
 from foldbook.metrics import label_of
+from foldbook.predictors.unfamiliar import Unfamiliar
 from foldbook.report.labels import shortened
 from foldbook.report.numbers import number, span
 from foldbook.report.page import Facts, Gallery, Page, Section, Table
@@ -34,6 +35,7 @@ class Proposal:
     asked: The size that the batch should have had.
     runs: Their summaries.
     space: None for a pool.
+    unfamiliar: Where the candidates lie outside the training rows.
     """
 
     found: Suggestions
@@ -43,6 +45,7 @@ class Proposal:
     conditions: Sequence[str]
     runs: Sequence[Mapping[str, Any]]
     space: Space | None
+    unfamiliar: Unfamiliar
 
     @property
     def label(self) -> list[str]:
@@ -67,13 +70,20 @@ class Proposal:
         return doubts
 
     def notes(self) -> list[str]:
-        notes = self.doubts()
+        notes, goal = [*self.doubts(), *self.unfamiliar.notes()], self.found.goal
+        if any(each["code"] == "no_better_than_baseline" for run in self.runs for each in run["findings"]):
+            notes.append("The model does not clearly beat its baseline yet, so the batch may do no better than chance.")
+        (name, sign), *others = goal.objectives.items()
+        if not others and (best := self.found.best(name)) is not None:
+            hope = self.found.batch.get(goal.heading(name, "high" if sign > 0 else "low"))
+            if hope is not None and (sign * hope < sign * best).all():
+                notes.append(f"No suggestion's 95% interval reaches the best {name} so far. Little gain may be left.")
         if len(self.batch) < self.asked:
             notes.append(f"Only {len(self.batch):,} of the {self.asked:,} that you asked for are left.")
         if self.space and (assumed := [f"{name} ({self.space.describe(name)})" for name in self.space.assumed]):
             more = ", ..." * (len(assumed) > _MOST_CONDITIONS)
             notes.append(f"These keep their training range: {', '.join(assumed[:_MOST_CONDITIONS])}{more}.")
-        if blind := [name for name in self.found.blind if self.found.goal.responses[name].code is None]:
+        if blind := [name for name in self.found.blind if goal.responses[name].code is None]:
             notes.append(f"The model of {some(blind)} does not seek out what is untested. To explore, use model=gp.")
         return notes
 
@@ -82,11 +92,10 @@ def suggestions_page(proposal: Proposal) -> Page:
     found, batch, space = proposal.found, proposal.batch, proposal.space
     among = "within the ranges" if space else f"of {found.table['reason'].isna().sum():,} new candidates"
     facts: dict[str, str | tuple[str, str]] = {"Suggested": (f"{len(batch):,}", among)}
-    for place, run in enumerate(proposal.runs, start=1):
-        whose = f"Run {place}'s" if len(proposal.runs) > 1 else "The model's"
-        score = number(run["metrics"][run["primary"]]["value"])
-        facts[f"{whose} {label_of(run['primary'])}"] = (score, "on held-out rows")
-    for name in found.goal.responses:
+    for name, response in found.goal.responses.items():
+        run = proposal.runs[response.run]
+        score = run["per_target"].get(response.target, run["metrics"])[run["primary"]]["value"]
+        facts[f"{label_of(run['primary'])} of {name}"] = (number(score), "on held-out rows")
         if (best := found.best(name)) is not None:
             facts[f"Best {name} so far"] = number(best)
     galleries = [_gallery(proposal, column) for column in proposal.structures[:2]]

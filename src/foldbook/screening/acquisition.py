@@ -93,11 +93,13 @@ class Strategy:
         tail = _log_probability if self.acquisition == "pi" else _log_improvement
         return outlook.region.log_integral(tail, outlook.mean, outlook.std) + outlook.log_chance
 
-    def batch(self, outlook: Outlook, covariances: Mapping[int, Floats], count: int) -> tuple[Ints, Floats]:
+    def batch(
+        self, outlook: Outlook, covariances: Mapping[int, Floats], count: int, alike: Mask | None = None
+    ) -> tuple[Ints, Floats]:
         """The positions of the picks in order, and the worth of each when it was picked.
 
-        `covariances` are by quantity, for those that are not known exactly. Candidates
-        that are predicted to meet the bounds come first.
+        `covariances` are by quantity, for those that are not known exactly. Candidates that are predicted to meet
+        the bounds come first. Among them, one that is `alike` to an earlier pick comes last.
         """
         mean, std, within = outlook.mean.copy(), outlook.std.copy(), outlook.within
         for at, covariance in covariances.items():
@@ -107,11 +109,13 @@ class Strategy:
         # The constant liar of Ginsbourger, Le Riche and Carraro (2010), with a lie that follows each prediction.
         picks, worths, left = np.zeros(count, dtype=int), np.zeros(count), np.ones(len(mean), dtype=bool)
         explained, region = np.zeros((mean.shape[1], count, len(mean))), outlook.region
-        objectives = region.lower.shape[1]
+        objectives, apart = region.lower.shape[1], left.copy()
         for turn in range(count):
             worth = self.worth(replace(outlook, mean=mean, std=std, region=region))
-            picks[turn] = pick = _best(worth, left & within if (left & within).any() else left)
+            picks[turn] = pick = _best(worth, left & within & apart, left & within, left & apart, left)
             worths[turn], left[pick] = worth[pick], False
+            if alike is not None:
+                apart &= ~alike[pick]
             for at, covariance in covariances.items():
                 earlier = explained[at, :turn]
                 explained[at, turn] = step = (covariance[pick] - earlier[:, pick] @ earlier) / std[pick, at]
@@ -152,7 +156,9 @@ def _thompson(mean: Floats, covariance: Floats, count: int, seed: int) -> tuple[
     return picks, draws[np.arange(count), picks]
 
 
-def _best(worth: Floats, allowed: Mask) -> int:
+def _best(worth: Floats, *preferred: Mask) -> int:
+    """Among the first of these sets of candidates that is not empty."""
+    allowed = next(each for each in preferred if each.any())
     return int(np.flatnonzero(allowed)[worth[allowed].argmax()])
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from foldbook.core.arrays import Ints
+from foldbook.core.arrays import Floats, Ints
 from foldbook.core.errors import UserError, require_columns, some
 from foldbook.core.reading import Reading
 from foldbook.data.cells import as_numbers, read_as
@@ -64,23 +64,29 @@ class Space:
             return f"{values.iloc[0]} to {values.iloc[-1]}"
         return ", ".join(map(str, values.head(_MOST_LISTED))) + ", ..." * (len(values) > _MOST_LISTED)
 
-    def search(
-        self, pick: Callable[[pd.DataFrame], Suggestions], *, count: int, seed: int
-    ) -> tuple[pd.DataFrame, Suggestions]:
+    def search(self, pick: Callable[..., Suggestions], *, count: int, seed: int) -> tuple[pd.DataFrame, Suggestions]:
         """The last sample of conditions, and what `pick` made of it. Few combinations are all tried at once."""
         sizes, rows = [len(each) for each in self.values.values()], max(_SAMPLE, 3 * count)
+
+        def tried(places: Ints) -> tuple[pd.DataFrame, Suggestions]:
+            pool = self._rows(places)
+            return pool, pick(pool, positions=self._positions(places))
+
         if math.prod(sizes) <= 3 * rows:
-            pool = self._rows(np.column_stack(np.unravel_index(np.arange(math.prod(sizes)), sizes)))
-            return pool, pick(pool)
+            return tried(np.column_stack(np.unravel_index(np.arange(math.prod(sizes)), sizes)))
         rng = np.random.default_rng(seed)
         places = rng.integers(sizes, size=(rows, len(sizes)))
         for step in _STEP_SIZES:
-            parents = places[pick(self._rows(places)).table["row"].head(max(count, _LEAST_PARENTS))]
+            parents = places[tried(places)[1].table["row"].head(max(count, _LEAST_PARENTS))]
             children = self._near(np.resize(parents, (rows * 2 // 3, len(sizes))), step, rng)
             places = np.unique(
                 np.vstack([parents, children, rng.integers(sizes, size=(rows // 3, len(sizes)))]), axis=0
             )
-        return (pool := self._rows(places)), pick(pool)
+        return tried(places)
+
+    def _positions(self, places: Ints) -> Floats:
+        """A number's place in its range, from 0 to 1. Two categories are at least 1 apart."""
+        return np.asarray(places / [len(each) if each.dtype.kind in "iuf" else 1 for each in self.values.values()])
 
     def _rows(self, places: Ints) -> pd.DataFrame:
         rows = pd.DataFrame({name: own.array[places[:, at]] for at, (name, own) in enumerate(self.values.items())})

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import pdist, squareform
 
 from foldbook.core.arrays import Floats, Ints
 from foldbook.core.errors import UserError
@@ -19,6 +20,8 @@ from foldbook.screening.surrogate import Surrogate
 _LEAST_SHORTLIST, _MOST_JOINT_PICKS = 1000, 2000
 # How far past the worst end of the trade-off an objective may fall and still count, as a share of its range.
 _REFERENCE_MARGIN = 0.02
+# Two picks from ranges differ by this share of some range. A confident model would otherwise repeat one experiment.
+_SPACING = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +61,11 @@ def suggest(
     strategy: Strategy,
     goal: Goal,
     excluded: Sequence[Ints] | None = None,
-    continuous: bool = False,
+    positions: Floats | None = None,
     advance: Callable[[], None] = lambda: None,
 ) -> Suggestions:
-    """`excluded` has candidate keys for each run. A `continuous` pool is a sample of ranges."""
+    """`excluded` has candidate keys for each run. If the pool samples ranges, `positions` places its rows in them."""
+    continuous = positions is not None
     require_whole(count, least=1, setting="-n")
     candidates = Candidates.of(surrogates, goal, pool, advance)
     responses = goal.responses.items()
@@ -82,7 +86,8 @@ def suggest(
         if strategy.joint:
             short = _shortlist(outlook, ranking, len(chosen))
             covariances = _covariances(candidates, usable[short], outlook.std[short], noise=not continuous)
-            places, worths = strategy.batch(outlook[short], covariances, len(chosen))
+            alike = None if positions is None else squareform(pdist(positions[usable[short]], "chebyshev")) < _SPACING
+            places, worths = strategy.batch(outlook[short], covariances, len(chosen), alike)
             chosen = short[places]
             worth[chosen] = worths
         picks, order = usable[chosen], usable[ranking]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
 from pathlib import Path
@@ -31,15 +31,6 @@ from foldbook.workflows.run import Run, RunLike
 from foldbook.workflows.table_and_page import page_beside, write_with_page
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """`table` is the output. `unfamiliar` says where the candidates lie outside the training rows."""
-
-    proposal: Proposal
-    table: pd.DataFrame
-    unfamiliar: Unfamiliar
-
-
 def rank_candidates(
     runs: Sequence[RunLike],
     pool: Rows | None,
@@ -53,8 +44,8 @@ def rank_candidates(
     options: ReadOptions = INFERRED,
     progress: Callable[[str, int], AbstractContextManager[Callable[[], None]]] = lambda *_: nullcontext(lambda: None),
     **aims: Any,
-) -> Ranking:
-    """The batch, or with `everything` each row of the pool. `aims` are the keywords of `Goal.of`."""
+) -> tuple[Proposal, pd.DataFrame]:
+    """The table has the batch, or with `everything` each row of the pool. `aims` are the keywords of `Goal.of`."""
     if not runs:
         raise UserError("At least one run is needed.")
     if (pool is None) == (ranges is None):
@@ -79,7 +70,7 @@ def rank_candidates(
     if pool is None:
         space = Space.of(ranges or {}, schemas, goal.column_bounds)
         inside = replace(goal, bounds=[bound for bound in goal.bounds if bound.name not in space.values])
-        rows, found = space.search(partial(pick, goal=inside, continuous=True), count=count, seed=strategy.seed)
+        rows, found = space.search(partial(pick, goal=inside), count=count, seed=strategy.seed)
     else:
         space, rows = None, read(pool)
         if rows.empty:
@@ -97,8 +88,8 @@ def rank_candidates(
     inputs = {*joined.needed, *goal.columns} - {*structures}
     conditions = [f"input_{name}" if name in found.table else name for name in rows if joined.name_for(name) in inputs]
     summaries = [run.summary for run in opened]
-    proposal = Proposal(found, table.head(len(found.batch)), count, structures, conditions, summaries, space)
-    return Ranking(proposal, table, unfamiliar)
+    batch = table.head(len(found.batch))
+    return Proposal(found, batch, count, structures, conditions, summaries, space, unfamiliar), table
 
 
 def suggest_to_file(
@@ -113,14 +104,12 @@ def suggest_to_file(
     # The pool, and earlier suggestions that are the record of what is on order, are no outputs.
     if any(each and each.expanduser().resolve() == output.resolve() for each in (pool, options.get("exclude"))):
         refuse_existing(output, force=force)
-    ranking = rank_candidates(runs, pool, progress=progress, **options)
+    proposal, table = rank_candidates(runs, pool, progress=progress, **options)
     if not force:
-        require_replaceable(output, pool or Path(), ranking.table)
+        require_replaceable(output, pool or Path(), table)
     replaced = " in place of the earlier ones" if output.exists() else ""
-    write_with_page(ranking.table, output, suggestions_page(ranking.proposal))
-    show_suggestions(ranking.proposal)
-    for note in ranking.unfamiliar.notes():
-        say(note)
+    write_with_page(table, output, suggestions_page(proposal))
+    show_suggestions(proposal)
     say(f"The suggestions are in {output} and {page_path}{replaced}.")
 
 

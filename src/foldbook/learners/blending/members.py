@@ -44,7 +44,7 @@ class Member:
     def variation(self, number: int) -> Self:
         """With another seed, and a random one of each list in `vary`."""
         random = np.random.default_rng([self.recipe.seed, number, *self.name.encode()])
-        drawn = {name: values[random.integers(len(values))] for name, values in (self.vary or {}).items()}
+        drawn = {name: values[int(random.integers(len(values)))] for name, values in (self.vary or {}).items()}
         recipe = self.recipe.with_parameters(**drawn).with_seed(self.recipe.seed + number)
         return replace(self, name=f"{self.name} {number}", recipe=recipe, essential=False, drawn=drawn)
 
