@@ -186,7 +186,7 @@ def _methods(summary: Summary) -> str:
         + "The 95% intervals reflect the sampling of the validation rows. They use robust (infinitesimal jackknife) "
         "standard errors and Student's t with Satterthwaite's degrees of freedom. "
         + "Related rows were clustered. "
-        * (summary["subjects"] < summary["rows"])
+        * bool(summary["subjects"] < summary["rows"])
         + "Calibration was assessed by its slope, its intercept with the slope held at "
         "1, the ratio of observed to expected outcomes, and a local linear regression. The change from the "
         "development's held-out score has an interval that combines the two independent intervals."
