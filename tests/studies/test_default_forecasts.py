@@ -101,6 +101,17 @@ def test_newer_values_move_their_own_series(plan_for, shops, features):
         predictor.updated(rows)
 
 
+@pytest.mark.filterwarnings("error::foldbook.core.errors.UnfamiliarRowsWarning")
+def test_a_new_series_is_familiar_once_its_past_is_given(plan_for, shops):
+    plan = plan_for(*SERIES, frame=shops)
+    predictor, past = fitted(plan), shops[shops["shop"] == "b"].assign(shop="new")
+    rows = pd.DataFrame({"date": ["2030-01-01"], "shop": "new"})
+    with pytest.warns(UnfamiliarRowsWarning, match="new series.*'history'"):
+        predictor.predict(rows)
+    pd.testing.assert_frame_equal(predictor.predict(rows, {"history": past}), predictor.updated(past).predict(rows))
+    assert plan.design.derived == ("calendar",)
+
+
 def test_a_model_without_a_memory_refuses_newer_values(plan_for, shops):
     with pytest.raises(UserError, match="no use for newer values"):
         fitted(plan_for(*SERIES, "features=calendar", frame=shops)).updated(shops)

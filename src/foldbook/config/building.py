@@ -77,6 +77,12 @@ def build_baseline(config: Mapping[str, Any]) -> Recipe:
     return build_recipe({**config, **config["baseline"]})
 
 
+def derived_blocks(features: Mapping[str, Any]) -> tuple[str, ...]:
+    """The names of the blocks that add columns. Holidays add none without a country."""
+    blocks = features.get("derive", {}).items()
+    return tuple(name for name, step in blocks if step and (not isinstance(step, Mapping) or step.get("country", True)))
+
+
 def build_design(config: Mapping[str, Any]) -> RunDesign:
     """For a config that has been planned, and so has been checked and has its metric."""
     features, baseline = config["features"], config["baseline"]
@@ -86,7 +92,7 @@ def build_design(config: Mapping[str, Any]) -> RunDesign:
         metric=config["metric"],
         seed=config["seed"],
         model=None if "candidates" in config["model"] else Model.of(config["model"]),
-        derived=tuple(name for name, step in features.get("derive", {}).items() if step),
+        derived=derived_blocks(features),
         columns=features.get("columns"),
         encoders={each["_target_"].rpartition(".")[2]: each for each in encoders},
         postprocess=Postprocess(**config["postprocess"]),

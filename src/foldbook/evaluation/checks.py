@@ -58,25 +58,17 @@ def check(result: Result) -> tuple[Finding, ...]:
 
 @dataclass(frozen=True)
 class NoGain:
-    """`blind` says that the baseline repeats earlier outcomes, which the model is not given."""
-
     metric: str
     own: float | None
     baseline: float | None
     description: str
     ahead: bool
-    blind: bool
+    advice: str
 
     def __str__(self) -> str:
-        advice = "These data do not show that it predicts. Add rows or more informative columns, or try another model."
-        if self.blind:
-            advice = (
-                "The model is not given the earlier outcomes. If they will be known when it is used, set "
-                "features=history; if not, set baseline=dummy."
-            )
         return (
             f"The model is {'not clearly' if self.ahead else 'no'} better than the baseline, {self.description} "
-            f"({self.metric} {self.own:.4g} against {self.baseline:.4g}). {advice}"
+            f"({self.metric} {self.own:.4g} against {self.baseline:.4g}). {self.advice}"
         )
 
 
@@ -85,9 +77,19 @@ def _no_better_than_baseline(result: Result) -> Iterator[Finding]:
     if gain.value is None or (gain.low is not None and gain.low > 0):
         return
     own, baseline = result.scores[metric.name].value, result.baseline_values[metric.name]
-    told = "history" in result.design.derived
-    blind = result.baseline.name != CONSTANT and bool(result.data.roles.horizon) and not told
-    facts = NoGain(metric.label, own, baseline, result.baseline.description, gain.value > 0, blind)
+    if result.baseline.name == CONSTANT:
+        advice = "These data do not show that it predicts. Add rows or more informative columns, or try another model."
+    elif result.data.roles.horizon and "history" not in result.design.derived:
+        advice = (
+            "The model is not given the earlier outcomes. If they will be known when it is used, set "
+            "features=history; if not, set baseline=dummy."
+        )
+    elif gain.value > 0:
+        more = "More and shorter test periods (cv.folds)" if result.data.forward else "More subjects"
+        advice = f"It may predict well, but its lead over that forecast could be chance. {more} would help to tell."
+    else:
+        advice = "That simple forecast does as well. Add more informative columns, or try another model."
+    facts = NoGain(metric.label, own, baseline, result.baseline.description, gain.value > 0, advice)
     yield Finding("no_better_than_baseline", facts)
 
 

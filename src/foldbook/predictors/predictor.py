@@ -111,7 +111,7 @@ class Predictor:
     ) -> tuple[pd.DataFrame, list[str | None]]:
         """What `predict` gives, and beside each prediction the warning that concerns it, or None."""
         predictor, frame = self.reading(rows, tables)
-        unfamiliar = Unfamiliar(self.schema)
+        unfamiliar = Unfamiliar(predictor.schema)
         marked = unfamiliar.add(frame).repeat(self.task.lines_per_row)
         if message := " ".join(unfamiliar.warnings()):
             warnings.warn(message, UnfamiliarRowsWarning, stacklevel=3)
@@ -124,7 +124,13 @@ class Predictor:
 
     def _after(self, newer: pd.DataFrame) -> Self:
         fitted = continued(self.fitted, newer)
-        return replace(self, fitted=fitted, margins=self.margins and self.margins.after(newer[self.schema.roles.time]))
+        schema = self.schema
+        levels = {
+            name: pd.Index(seen).union(newer[name].unique(), sort=False).array if name in schema.roles.keys else seen
+            for name, seen in schema.levels.items()
+        }
+        margins = self.margins and self.margins.after(newer[schema.roles.time])
+        return replace(self, fitted=fitted, margins=margins, schema=replace(schema, levels=levels))
 
     def reading(self, rows: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> tuple[Self, pd.DataFrame]:
         """The predictor, with any newer values in the table `history`, and the modelling rows."""

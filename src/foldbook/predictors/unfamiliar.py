@@ -85,6 +85,8 @@ class Unfamiliar:
             examples = [label for label in examples if not may_identify(label, name)]
             advice = ", so check the spelling" if examples or len(levels) <= _MOST_LEVELS_TO_QUOTE else ""
             such = f", such as {some(examples)}" if examples else ""
+            if name in self._schema.roles.keys:
+                return f"{where} names a new series{such}. Check the spelling, or pass its past as the table 'history'."
             return f"{where} has a value that training did not{such}. It counts as missing{advice}."
         values = ", ".join(map(shown, examples))
         # The ends of the range are two people's values too.

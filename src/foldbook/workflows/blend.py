@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from foldbook.config.blending import plan_again, plan_blend
+from foldbook.config.building import derived_blocks
 from foldbook.config.planning import Plan
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, some
@@ -47,7 +48,7 @@ def blend_runs(
     require_metric(metric := metric or plan.metric, plan.data.task)
     predictors = {label: run.predictor for label, run in named.items()}
     learner = RunBlend(predictors, [run.evaluation for run in named.values()], metric, plan.design.postprocess)
-    blocks = (block for run in named.values() for block, on in run.config["features"].get("derive", {}).items() if on)
+    blocks = (block for run in named.values() for block in derived_blocks(run.config["features"]))
     plan = plan_blend(
         plan,
         learner,

@@ -51,9 +51,12 @@ def predict_file(
     written, unfamiliar = 0, Unfamiliar(schema)
 
     def predictions() -> Iterator[pd.DataFrame]:
-        nonlocal written
+        nonlocal written, unfamiliar
         for rows in _batches(path, options, schema):
             current, frame = predictor.reading(rows, side_tables)
+            if not written:
+                # Newer values may have made more series known.
+                unfamiliar = Unfamiliar(current.schema)
             unfamiliar.add(frame, rows.columns)
             table = current.tabulate(frame)
             table["row"] += rows.index[0]

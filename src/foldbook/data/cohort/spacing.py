@@ -74,7 +74,9 @@ def tolerance_notes(reshape: Visits, visits: pd.DataFrame, *, chosen: bool) -> l
             f"The visits are irregular, so an outcome is taken from the nearest visit within {auto.tolerances} "
             f"({_unit(reshape)}) of its horizon. To change this, set dataset.tolerance."
         ]
-    if not chosen and (rows := auto.expand(visits)[1].sum()) > 2 * reshape.expand(visits)[1].sum():
+    if chosen:
+        return ["An outcome is taken only from a visit exactly at its horizon. To change this, set dataset.tolerance."]
+    if (rows := auto.expand(visits)[1].sum()) > 2 * reshape.expand(visits)[1].sum():
         return [f"Few visits fall within dataset.tolerance of a horizon. dataset.tolerance=auto gives {rows:,} rows."]
     return []
 

@@ -54,7 +54,8 @@ def _clauses(reading: Reading, found: Evidence) -> Iterator[str]:
         years = [reading.last_year - (reading.last_year - year) % 100 for year in found.years[reading.order or "dmy"]]
         yield f"years of two digits are read as {min(years)} to {max(years)}. For another century, write four digits."
     if reading.zone and is_known(reading.zone):
-        yield f"times are converted to UTC. Those without a zone are taken to be in {reading.zone}."
+        zone = "UTC" if reading.zone.upper() == "Z" else reading.zone
+        yield f"times are converted to UTC. Those without a zone are taken to be in {zone}."
     if "NA" in reading.labels:
         yield "'NA' is read as a label, not as a missing value."
     numeric = max(found.counts["led"], found.parsed[found.best()] - found.counts["lettered"]) > found.filled / 2

@@ -75,9 +75,11 @@ def _performance(summary: Mapping[str, Any], evaluation: Evaluation) -> Section:
     }
     rows = [(metric.label, number(each.value), interval(each), f"{metric.ideal:g}") for metric, each in scores.items()]
     table = pd.DataFrame(rows, columns=["Measure", "Value", "95% interval", "Ideal"])
+    figures = [(metric.label, each.value, each.low, each.high, metric.ideal) for metric, each in scores.items()]
+    exact = pd.DataFrame(figures, columns=["measure", "value", "low", "high", "ideal"])
     notes = "".join(f" {metric.label}: {each.note}." for metric, each in scores.items() if each.note)
     caption = f"Of the held-out predictions{' of the first repeat' * (len(evaluation.repeats) > 1)}.{notes}"
-    return Section("Performance", [sentence, Table("Calibration", table, caption) if rows else None])
+    return Section("Performance", [sentence, Table("Calibration", table, caption, data=exact) if rows else None])
 
 
 def _tripod(places: Mapping[str, Sequence[str]]) -> Section:

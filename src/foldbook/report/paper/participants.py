@@ -29,11 +29,17 @@ def participants(result: Result) -> Table:
     columns, withheld = _columns(result)
     people = Privacy(np.arange(len(rows)) if data.forward else privacy.people[rows], data.roles.group, data.roles.ids)
     lines = [["Subjects" if by_subject else "Rows", *(f"{own.sum():,}" for own in groups.values())]]
+    later = bool(data.roles.horizon) and data.frame[data.roles.horizon].iloc[rows].any()
     for name, kind in columns.items():
-        lines += _described(data.frame[name].iloc[rows], kind, _label(data, name), list(groups.values()), people)
+        label, values = _label(data, name), data.frame[name].iloc[rows]
+        if later and name in data.task.targets:
+            lines += _described(data.source[name].loc[values.index], kind, label, list(groups.values()), people)
+            label = f"Outcome: {label} at the later visit"
+        lines += _described(values, kind, label, list(groups.values()), people)
     caption = [
         "Median (quartiles), or number (percentage of the known values).",
         "Each subject counts once, by its first row." * (by_subject and len(rows) < len(data)),
+        "The groups are by the outcome at that row's later visit." * bool(later and parts),
         "The figures are not weighted." * bool(data.roles.weight),
         f"The {_MOST_GROUPS} largest of {len(parts)} groups are shown." * (len(parts) > _MOST_GROUPS),
         *(f"The table leaves out {some(names, most=10)}, {why}." for why, names in withheld.items() if names),

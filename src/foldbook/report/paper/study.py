@@ -36,6 +36,8 @@ def _flow(result: Result) -> Table:
     if (unused := len(source) - data.frame.index.nunique() - sum(len(each.rows) for each in lost)) > 0:
         steps.append(step("Left out because they have no outcome to predict", unused))
     expanded = " (a row for each horizon)" * data.frame.index.has_duplicates
+    if expanded:
+        steps.append(step("With an outcome to predict", data.frame.index.nunique(), data.frame))
     steps.append(step(f"Used to develop the model{expanded}", len(data), data.frame))
     scored = data.frame[data.frame.index.isin(table["row"].unique()) & ~data.train_only]
     steps.append(step("Held out and scored", count_rows(table), scored))
