@@ -91,11 +91,12 @@ def test_a_run_of_format_1_says_what_it_lacks_and_nothing_is_overwritten(tmp_pat
     assert table_in(mine.parent, "tripod-ai-items").set_index("Item").loc["10", "Where"] == ""
 
 
-def test_a_cohorts_table_tells_the_first_value_from_the_later_outcome():
+def test_a_cohorts_table_tells_the_first_value_from_the_later_outcome(workdir):
     visits = pd.DataFrame({"patient": np.arange(31).repeat(4), "month": [0, 1, 2, 3] * 31})[:-3]
     visits["y"] = visits["patient"] + 100.0 * visits["month"]
     settings = "dataset=cohort", "dataset.group=patient", "dataset.time=month", "dataset.horizons=[1,2]"
-    result = train(visits, *settings).trained.result
+    visits.to_csv("visits.csv", index=False)
+    result = train("visits.csv", *settings).trained.result
     rows = participants(result).rows.set_index("Characteristic")["All"]
     assert rows["y"].startswith("14.5 (") and rows["Outcome: y at the later visit"].startswith("114.5 (")
     flow = study_sections(result)[1].blocks[0].rows.set_index("Step")
