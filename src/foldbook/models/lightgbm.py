@@ -1,5 +1,6 @@
 """LightGBM."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Self
 
@@ -49,10 +50,11 @@ def _predictions_after_a_round(booster: Any) -> Floats:
 
 def _scale(booster: Any, factor: float, centre: Floats) -> None:
     """Makes the scores `centre + factor * (score - centre)`. The first tree of each output holds its start."""
-    for tree, described in enumerate(booster.dump_model()["tree_info"]):
+    # The text is several times quicker to get than `dump_model`.
+    for tree, values in enumerate(re.findall(r"^leaf_value=(.*)", booster.model_to_string(), re.MULTILINE)):
         shift = (1 - factor) * centre[tree] if tree < len(centre) else 0
-        for leaf in range(described["num_leaves"]):
-            booster.set_leaf_output(tree, leaf, factor * booster.get_leaf_output(tree, leaf) + shift)
+        for leaf, value in enumerate(values.split()):
+            booster.set_leaf_output(tree, leaf, factor * float(value) + shift)
 
 
 def _has_stalled(losses: Sequence[float]) -> bool:
