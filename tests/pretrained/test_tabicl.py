@@ -116,8 +116,9 @@ def test_what_cannot_work_is_refused(planned, mixed_table, folder):
     assert len(pickle.loads(pickle.dumps(predictor)).predict(pd.DataFrame({"dose": [1.0], "size": [2]}))) == 1
 
 
-@pytest.mark.parametrize("model", ["tabicl", "xgboost"])
+@pytest.mark.parametrize("model", ["tabicl", "xgboost", "auto_tabicl"])
 def test_a_missing_library_is_named_before_any_fit(planned, mixed_table, monkeypatch, model):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
-    with pytest.raises(UserError, match=rf"model={model} needs .* pip install \"\.\[{model}\]\""):
+    extra = model.removeprefix("auto_")
+    with pytest.raises(UserError, match=rf"model={extra} needs .* pip install \"\.\[{extra}\]\""):
         planned(mixed_table()[["dose", "y"]], f"model={model}")

@@ -180,6 +180,20 @@ def test_a_warning_of_tuning_carries_over(pair):
     assert findings[0]["code"] == "tuned_on_these_rows"
 
 
+def test_the_methods_describe_each_run_that_has_a_weight(pair):
+    tuned = foldbook.train(
+        "cv.folds=3", "tune=optuna", "tune.trials=3", data=simulated(), target="y", model="svm", track=False, jobs=1
+    )
+    assert "The run &#39;linear on table #2&#39; was made as follows. The model was ridge regression" in (
+        foldbook.blend(pair, track=False).html()
+    )
+    page = foldbook.blend([pair[0], tuned], track=False).html()
+    assert "support vector regression" in page
+    assert "tuned in 3 trials" in page
+    assert "The saved model is that one run" in page
+    assert "ridge regression" not in page
+
+
 @pytest.mark.slow
 def test_the_command_makes_a_run_like_any_other(workdir):
     import mlflow.pyfunc
@@ -192,6 +206,7 @@ def test_the_command_makes_a_run_like_any_other(workdir):
     run = foldbook.open_run("both")
     members = [foldbook.open_run(each) for each in "ab"]
     assert run.summary["blend_of"] == [each.summary["run_id"] for each in members]
+    assert run.table("blend")["member"].tolist() == ["ols on old in a", "ols on old in b"]
     assert mlflow.get_run(run.summary["run_id"]).data.metrics["rmse"] == run.summary["metrics"]["rmse"]["value"]
     assert foldbook.compare(["a", "both", "b"]).to_frame()["name"][0] == "blend on old"
     wanted = run.table("blend")["weight"] @ np.array([each.predictor.predict(fresh)["prediction"] for each in members])

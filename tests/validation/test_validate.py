@@ -200,3 +200,26 @@ def test_smooth_curve_is_lowess(run):
     curve, rows = found.plots()["Smooth calibration"].data, found.predictions
     expected = lowess(1.0 * (rows["truth"] == "yes"), rows["proba_yes"], it=0, xvals=curve["predicted"].to_numpy())
     np.testing.assert_allclose(curve["observed"], expected.clip(0, 1), atol=1e-6)
+
+
+def remarks(count, seed, *, most_words=12):
+    """With long addresses, wide spacing and empty cells."""
+    rng, rows = np.random.default_rng(seed), people(count, seed, first=seed * count)
+    words = ["no", "pain", "tired", "improving", "https://example.org/a/long/address/of/a/page", "since\n\n"]
+    texts = [
+        " ".join([f"note{rng.integers(999)}", *rng.choice(words, rng.integers(3, most_words))]) for _ in rows.index
+    ]
+    return rows.assign(remark=pd.Series(texts).mask(rng.random(count) < 0.3))
+
+
+def test_a_text_column_differs_only_if_its_lengths_do():
+    rows = remarks(600, 0)
+    run = trained(rows)
+    assert run.summary["features"]["remark"] == "text"
+    made_up = run.usual_rows["remark"]
+    assert made_up.isna().mean() == pytest.approx(rows["remark"].isna().mean(), abs=0.01)
+    assert made_up.str.len().std() == pytest.approx(rows["remark"].str.len().std(), rel=0.03)
+    assert not made_up.dropna().isin(rows["remark"]).any()
+    for most_words, differing in [(12, []), (24, ["remark"])]:
+        columns = foldbook.validate(run, remarks(600, 1, most_words=most_words)).summary["columns"]
+        assert [each["column"] for each in columns if each["differs"]] == differing

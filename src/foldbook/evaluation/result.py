@@ -27,6 +27,7 @@ from foldbook.learners.interface import Outcome
 from foldbook.metrics import Metric, Score
 from foldbook.metrics.intervals import plain_scores
 from foldbook.metrics.out_of_fold import Evaluation
+from foldbook.predictors.predictor import Predictor
 from foldbook.splits import Folds
 
 
@@ -40,12 +41,21 @@ class Subgroup:
 
 
 @dataclass(frozen=True, eq=False)
+class BlendedRun:
+    """What the methods of a blend say of one of its runs."""
+
+    design: RunDesign
+    predictor: Predictor
+    summary: Mapping[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
     """`plain` is the out-of-fold table of `baseline.model` on the same folds.
 
     `by` names the columns to score subgroups by, and `extra` holds further keys of metrics.json. The checks
     read a result, so `findings` is filled in afterwards. A recalibrated model has `inherited` the tables of its
-    original.
+    original. A blend of runs has its `members`, by name.
     """
 
     name: str
@@ -59,6 +69,7 @@ class Result:
     extra: Mapping[str, Any] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     inherited: Sequence[Development] = ()
+    members: Mapping[str, BlendedRun] = field(default_factory=dict)
 
     @property
     def evaluation(self) -> Evaluation:

@@ -65,7 +65,9 @@ class Blend:
         return self._shared.prepare(data)
 
     def check(self, data: Dataset) -> None:
-        """A member that cannot work is left out."""
+        """A member that cannot work on this table is left out later. One that is not installed stops the run."""
+        for member in self.members:
+            member.recipe.model.require_libraries()
         self._shared.check_all_but_the_model(data)
 
     def with_seed(self, seed: int) -> Self:

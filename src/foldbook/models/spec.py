@@ -104,7 +104,7 @@ class Model:
 
     def check(self, task: Task, rows: int) -> None:
         """Refuse, before any fit, what this model cannot do."""
-        self._require_libraries()
+        self.require_libraries()
         capabilities = self.capabilities
         if (kind := task.estimator_kind(capabilities.tasks)) is None:
             own = self.parameters.get("estimator")
@@ -128,14 +128,12 @@ class Model:
             if name != "class_weight":
                 raise UserError(f"model.{name} {reason}. Change that, or leave it out with '~model.{name}'.")
 
-    def _require_libraries(self) -> None:
-        if extra := self.capabilities.extra:
+    def require_libraries(self) -> None:
+        if extra := getattr(self._maker, "capabilities", None) and self.capabilities.extra:
             require_extra(extra, needed_by=f"model={self._maker.__name__}")
 
     def build(self, context: Context) -> Any:
         if hasattr(self._maker, "capabilities"):
-            # The members of a blend are not checked beforehand.
-            self._require_libraries()
             arguments = self._by_main_name(self._arguments)
             # A factory's own parameters mean what it says, but weights by label can mean only one thing.
             own = set(inspect.signature(self._maker).parameters) - {"class_weight"}

@@ -1,5 +1,9 @@
 """Made-up rows that resemble the training rows column by column, and are nobody's record."""
 
+import re
+from collections.abc import Collection
+from itertools import cycle
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +15,8 @@ from foldbook.predictors.predictor import Predictor
 from foldbook.predictors.schema import Schema
 
 _MOST_ROWS = 300
+# A longer run of characters, such as an address, is cut into several words.
+_WORD = re.compile(r"\S{1,12}")
 
 
 def derives_again(schema: Schema) -> bool:
@@ -31,17 +37,32 @@ def made_up_rows(schema: Schema, data: Dataset) -> pd.DataFrame:
     if not derives_again(schema):
         frame = with_derived(schema.derivations, frame, data.source, data.task, data.roles)
         names += list(frame.columns[data.frame.shape[1] :])
-    rows = spread_over(frame.iloc[:: 1 + len(frame) // 20_000][names], min(_MOST_ROWS, len(frame)))
-    for name in rows.columns.intersection(schema.roles.of_kind("text")):
-        words = rows[name].astype("str").str.findall(r"\S{1,12}").explode()
-        rows[name] = pd.Series(rng.permutation(words.fillna("")), words.index).groupby(level=0).agg(" ".join)
-    return rows
+    texts = [name for name in schema.roles.of_kind("text") if name in names]
+    some, count = frame.iloc[:: 1 + len(frame) // 20_000][names], min(_MOST_ROWS, len(frame))
+    rows = spread_over(some, count, by_length=[*texts, *schema.roles.of_kind("smiles")])
+    return rows.assign(**{name: _words_shuffled(rows[name].astype("str"), rng) for name in texts})
 
 
-def spread_over(frame: pd.DataFrame, count: int) -> pd.DataFrame:
+def _words_shuffled(texts: pd.Series, rng: np.random.Generator) -> pd.Series:
+    """Each text keeps its length, which a validation compares."""
+    words = cycle(rng.permutation(np.array(_WORD.findall(" ".join(texts.dropna())) or [""], dtype=object)))
+
+    def as_long_as(text: str) -> str:
+        made = ""
+        while len(made) < len(text):
+            made += next(words) + " "
+        return made[: len(text)]
+
+    return texts.map(as_long_as, na_action="ignore").astype("str")
+
+
+def spread_over(frame: pd.DataFrame, count: int, *, by_length: Collection[str] = ()) -> pd.DataFrame:
     """For each column, values at `count` evenly spaced ranks, in an order of its own."""
     rng, ranks = np.random.default_rng(0), ((np.arange(count) + 0.5) * len(frame) / count).astype(int)
-    drawn = {name: values.array[values.array.argsort()[rng.permutation(ranks)]] for name, values in frame.items()}
+    drawn = {}
+    for name, values in frame.items():
+        key = values.astype("str").str.len() if name in by_length else values
+        drawn[name] = values.array[key.array.argsort()[rng.permutation(ranks)]]
     return pd.DataFrame(drawn, index=range(count))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from foldbook.core.findings import Finding
+from foldbook.evaluation.result import BlendedRun
 from foldbook.evaluation.validation.development import Development
 from foldbook.learners.blend import Blending
 from foldbook.learners.interface import Outcome
@@ -45,6 +46,7 @@ class LearnerReport:
         sections: Further sections of the report.
         notes: Sentences to print after the scores.
         inherited: The other tables that a recalibrated model has learned from.
+        members: The runs that have a weight in a blend of runs.
     """
 
     outcome: Outcome
@@ -56,6 +58,7 @@ class LearnerReport:
     findings: Sequence[Finding] = ()
     notes: Sequence[str] = ()
     inherited: Sequence[Development] = ()
+    members: Mapping[str, BlendedRun] = field(default_factory=dict)
 
 
 def learner_report(

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -63,6 +64,7 @@ def methods(result: Result, *, search: str = "") -> str:
         *_data(result),
         *_model(result, searched=bool(search)),
         search,
+        *_members(result),
         *threshold_sentences(result),
         *result.data.task.methods(result),
         *_validation(result),
@@ -168,6 +170,17 @@ def _model(result: Result, *, searched: bool) -> Iterator[str]:
         yield "All its steps were fitted on each fold's training rows."
     else:
         yield from _fitting(result, [fitted], settings, penalised=penalised)
+
+
+def _members(result: Result) -> Iterator[str]:
+    for name, run in result.members.items():
+        outcome, tuning = replace(result.outcome, predictor=run.predictor), run.summary.get("tuning")
+        own = replace(result, design=run.design, outcome=outcome, extra=run.summary)
+        sentences = list(_model(own, searched=bool(tuning)))
+        if tuning:
+            sentences.append(f"Its settings were tuned in {tuning['trials']} trials{_settings(tuning['winner'])}.")
+        if text := " ".join(filter(None, sentences)):
+            yield f"The run '{name}' was made as follows. {text}"
 
 
 def _fitting(result: Result, models: list[Steps], settings: Mapping[str, Any], *, penalised: bool) -> Iterator[str]:

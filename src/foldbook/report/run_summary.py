@@ -53,7 +53,7 @@ def baseline_note(result: Result, names: Sequence[str]) -> str:
     for name in names:
         if (best := result.metric_baselines[name][0]) is not result.baseline:
             labels.setdefault(best.description, []).append(result.metrics[name].label)
-    others = "".join(f" For {', '.join(own)} it is {what}, which does better." for what, own in labels.items())
+    others = "".join(f" For {', '.join(own)} it is {what}, which is harder to beat." for what, own in labels.items())
     return f"The baseline is {result.baseline.description}.{others}"
 
 

@@ -83,7 +83,7 @@ def conclusions(summary: Summary, task: Task) -> Iterator[str]:
     yield {
         "worse": f"The drop is real: {by}, which is more than chance explains.",
         "better": f"The model scores better here than in development: {by}.",
-        "no clear change": f"No drop is shown: {by}. The true change could be anywhere in that interval.",
+        "no clear change": f"{by}. That may be chance, and the true change could be anywhere in that interval.",
         "unknown": f"These rows cannot show whether {label} has changed.",
     }[summary["verdict"]]
     # These two do not depend on how common the outcome is, so a change is the model's or the threshold's.

@@ -74,7 +74,10 @@ def _by_prefix(prefix: str) -> StoredRun:
     if not found or len(prefix) < _SURELY_UNIQUE:
         found = dict.fromkeys(finished_runs(prefix=prefix)) | found
     if not found:
-        raise UserError(f"No finished run has an id that starts with '{prefix}'. `foldbook compare` lists the latest.")
+        raise UserError(
+            f"No finished run has an id that starts with '{prefix}'. `foldbook compare` lists the latest. If you "
+            "trained in another working folder, give the run's output folder."
+        )
     if len(found) > 1:
         raise UserError(f"Several runs' ids start with '{prefix}': {some(found)}. Give more of the id.")
     ((run_id, run),) = found.items()

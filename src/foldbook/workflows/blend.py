@@ -10,12 +10,13 @@ from typing import Any
 import pandas as pd
 
 from foldbook.config.blending import plan_again, plan_blend
-from foldbook.config.building import derived_blocks
+from foldbook.config.building import build_design, derived_blocks
 from foldbook.config.planning import Plan
 from foldbook.core.dataset import Dataset
 from foldbook.core.errors import UserError, some
 from foldbook.core.findings import Finding
 from foldbook.evaluation.provenance import column_hashes, same_rows
+from foldbook.evaluation.result import BlendedRun
 from foldbook.learners.cross_validation import validate_and_fit
 from foldbook.learners.interface import Outcome
 from foldbook.learners.run_blend import RunBlend
@@ -24,11 +25,14 @@ from foldbook.predictors.combined import require_same_reading
 from foldbook.report.learners import LearnerReport
 from foldbook.report.search_sections import blend_section
 from foldbook.runs.stored_run import CONFIG
-from foldbook.workflows.compare import distinct_runs
+from foldbook.workflows.compare import distinct_runs, entrants_of
 from foldbook.workflows.run import Run, RunLike, Trained
 from foldbook.workflows.train import checked_result, tracked_run
 
 _OUTCOME = ("task", "targets", "classes", "task_details", "weight_hash")
+_ONE_RUN = (
+    "The saved model is that one run. The score can differ from its own, because each fold chose its own weights."
+)
 
 
 def blend_runs(
@@ -66,9 +70,13 @@ def blend_runs(
 
 
 def _by_name(runs: Sequence[Run]) -> dict[str, Run]:
-    """Runs that share a name get their place in the list too."""
-    counts = Counter(names := [run.summary["name"] for run in runs])
-    labels = [name + f" #{place}" * (counts[name] > 1) for place, name in enumerate(names, start=1)]
+    """Runs that share a name are told apart as in a comparison, or else by their places in the list."""
+    entrants = entrants_of(runs)
+    counts = Counter(names := [each.summary["name"] + each.suffix for each in entrants])
+    labels = [
+        name + (f" ({each.short_id})" if each.short_id else f" #{place}") * (counts[name] > 1)
+        for place, (name, each) in enumerate(zip(names, entrants, strict=True), start=1)
+    ]
     return dict(zip(labels, runs, strict=True))
 
 
@@ -161,6 +169,11 @@ def _report(outcome: Outcome, named: Mapping[str, Run], plan: Plan) -> LearnerRe
         summary={"blend": used, "blend_of": [run.summary["run_id"] for run in named.values()]},
         tables={"blend.csv": table},
         sections=[blend_section(table, methods)],
-        notes=[f"Blend: {listed}."],
+        notes=[f"Blend: {listed}.", *[_ONE_RUN] * (len(used) == 1)],
+        members={
+            label: BlendedRun(build_design(run.config), run.predictor, run.summary)
+            for label, run in named.items()
+            if label in used
+        },
         inherited=[each for run in named.values() for each in run.development[:-1]],
     )

@@ -54,9 +54,13 @@ def distinct_runs(runs: Sequence[RunLike]) -> list[Run]:
 def ranked_runs(runs: Sequence[RunLike], *, metric: str | None = None) -> Comparison:
     if not runs:
         raise UserError("There is no run to compare. Name runs by their ids or output folders.")
-    entrants = [_entrant(run) for run in distinct_runs(runs)]
+    return compare(entrants_of(distinct_runs(runs)), metric=metric)
+
+
+def entrants_of(runs: Sequence[Run]) -> list[Entrant]:
+    entrants = [_entrant(run) for run in runs]
     names = Counter(each.name for each in entrants)
-    return compare([_with_folder(each) if names[each.name] > 1 else each for each in entrants], metric=metric)
+    return [_with_folder(each) if names[each.name] > 1 else each for each in entrants]
 
 
 def _with_folder(entrant: Entrant) -> Entrant:

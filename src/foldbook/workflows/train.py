@@ -117,6 +117,7 @@ def checked_result(plan: Plan, fit: LearnerReport, report: ReportSettings) -> Re
         report.columns,
         fit.summary,
         inherited=fit.inherited,
+        members=fit.members,
     )
     result.findings.extend(ranked([*check(result), *fit.findings]))
     return result

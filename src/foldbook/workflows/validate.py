@@ -130,7 +130,7 @@ def validate_rows(
     unfamiliar.add(data.frame)
     data = replace(data, findings=(*data.findings, *(Finding("unfamiliar_rows", each) for each in unfamiliar.notes())))
     units = run.development[-1].units
-    shifts = None if (usual := run.usual_rows) is None else column_shifts(data, usual, units=units)
+    shifts = None if (usual := _development_rows(run)) is None else column_shifts(data, usual, units=units)
     evaluation = frozen_evaluation(run.predictor, data)
     summary = Scoring(run.summary, run.evaluation, data, evaluation, int(seen.sum()), shifts, by).summary()
     of = {key: run.summary[key] for key in ("run_id", "name", "dataset", "rows", "data_hash")}
@@ -147,6 +147,13 @@ def with_recalibration(validation: Validation, run: Run, data: Dataset, rows: Ro
     folder = validation.folder / _RECALIBRATED if validation.folder and run.folder else None
     source = None if isinstance(rows, pd.DataFrame) else Path(rows)
     return replace(validation, recalibrated=recalibrated_run(run, data, source=source, folder=folder))
+
+
+def _development_rows(run: Run) -> pd.DataFrame | None:
+    """Before format 3, a model's made-up texts did not keep the lengths and the gaps of the real ones."""
+    if (usual := run.usual_rows) is None or run.summary["format_version"] >= 3:
+        return usual
+    return usual.drop(columns=run.predictor.schema.roles.of_kind("text"), errors="ignore")
 
 
 def _labelled(run: Run, rows: Rows, options: ReadOptions, tables: Mapping[str, Rows]) -> Dataset:

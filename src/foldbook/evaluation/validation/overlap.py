@@ -76,7 +76,7 @@ def _add_copies(found: Overlap, frame: pd.DataFrame, table: Development) -> None
     equal = np.isin(row_hashes(frame, table.columns, table.salt), table.rows)
     # Were no two training rows alike, the estimate would be this.
     distinct = table.twins <= 1.5 / (len(table.rows) + 1)
-    if equal.any() and not distinct and not _beyond_chance(int(equal.sum()), len(frame), table.twins):
+    if doubtful := equal.any() and not distinct and not _beyond_chance(int(equal.sum()), len(frame), table.twins):
         common = equal & ~_rare(frame, table.columns, len(table.rows))
         equal &= ~common
         if common.mean() > 0.25:
@@ -85,7 +85,10 @@ def _add_copies(found: Overlap, frame: pd.DataFrame, table: Development) -> None
                 f"({table.twins:.0%}). They are scored, since copies cannot be told from chance."
             )
             found.findings.append(Finding(_UNCHECKED, message))
-    found.add(equal, "are copies of training rows")
+    reason = (
+        "equal a training row in every feature, so they may be copies" if doubtful else "are copies of training rows"
+    )
+    found.add(equal, reason)
     for columns, hashes in table.halves:
         if (equal := np.isin(row_hashes(frame, columns, table.salt), hashes) & ~found.seen).any():
             found.add(equal & _rare(frame, columns, len(hashes)), "are copies with some values changed")
