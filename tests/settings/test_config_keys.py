@@ -15,6 +15,7 @@ from foldbook.config.composing import compose
 from foldbook.config.locations import BUILT_IN, choices_of
 from foldbook.config.planning import plan_run
 from foldbook.core.errors import UserError
+from foldbook.learners.blend import Blend
 
 TABLE = ("dataset.path=table.csv", "dataset.target=y", "dataset.drop=[remark,structure,seen]")
 DATA = {
@@ -27,9 +28,9 @@ DATA = {
 }
 # The data that suits a file, by how its name starts.
 SUITED = {
-    "dataset/series features/calendar features/lags features/series": "series",
+    "dataset/series features/calendar features/lags features/series features/trend": "series",
     "dataset/cohort": "cohort",
-    "features/visits features/history features/parkinsons": "simulated",
+    "features/visits features/cohort features/history features/parkinsons": "simulated",
     "features/molecule features/descriptors features/ecfp features/morgan cv/scaffold": "molecules",
     "features/tfidf features/word": "text",
 }
@@ -79,12 +80,14 @@ REFUSED_IN = {
 # What these do is not in the predictions. The tests of tracking, reports, tuning and clusters show it.
 ELSEWHERE = {"jobs", "scheduler", "output_dir", "name", "tuned_on", "tracking.experiment", "report.by", "model.space"}
 ELSEWHERE |= {"dataset.auto_features", "dataset.auto_baseline"}
+# These act only on a time to an event, and only from 2,000 rows.
+ELSEWHERE |= {"features.derive.history.optional", "model.portfolio.linear.quick"}
 QUICK = ["config", "dataset/table", "cv/auto", "cv/holdout", "cv/forward", "features/auto", "features/lags"]
 QUICK += [f"model/{name}" for name in ("lightgbm", "catboost", "forest", "linear", "ols", "svm", "mlp", "gp")]
 OTHERS = [f"{group}/{name}" for group in ("cv", "features", "model") for name in choices_of(group)]
 # These need weights. tests/pretrained tries their keys on tiny ones.
 PRETRAINED = ("features/embeddings", "features/embeddings_multilingual", "model/tabicl", "model/auto_tabicl")
-# A blend depends on the clock, and `sklearn` has no key but the estimator's name.
+# `auto` depends on the clock, and `sklearn` has no key but the estimator's name.
 SLOW = [
     file
     for file in ("dataset/series", "dataset/cohort", *OTHERS)
@@ -148,8 +151,10 @@ def result_of(tmp_path_factory, table):
             patch.chdir(folder)
             plan = plan_run(compose([*settings, "jobs=1"]))
         fold = plan.folds.folds[0]
-        found = plan.recipe.fit(plan.prepared.take(fold.train)).fitted.predict(plan.prepared.frame.iloc[fold.test])
-        values = found.values if found.proba is None else found.proba
+        training, held = plan.prepared.take(fold.train), plan.prepared.frame.iloc[fold.test]
+        # A member's key must take effect even where the member gets no weight.
+        recipes = [each.recipe for each in plan.learner.members] if isinstance(plan.learner, Blend) else [plan.recipe]
+        values = np.array([each.fit(training).fitted.predict(held).outputs for each in recipes])
         return plan.folds.hash, hashlib.sha256(values.tobytes()).hexdigest()
 
     return digest

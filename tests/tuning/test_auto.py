@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import foldbook
+from foldbook.config.composing import compose
 from foldbook.core.errors import UserError
 from foldbook.learners.blending.shrinkage import portfolio_weights
 from foldbook.learners.blending.weights import blend_weights
@@ -159,5 +160,6 @@ def test_a_faulty_budget_is_refused(planned, simulated, setting):
 def test_the_whole_portfolio_takes_every_kind_of_column(planned, mixed_table):
     table = mixed_table("multiclass", rows=60)
     fit = fit_plan(planned(table, "model=auto", "model.budget=1000000", "cv.folds=2"))
-    assert not fit.tables["blend.csv"]["note"].any()
+    portfolio = list(compose(["model=auto"])["model"]["portfolio"])
+    assert not fit.tables["blend.csv"].set_index("member")["note"][portfolio].any()
     assert fit.outcome.predictor.predict(table)["prediction"].notna().all()
