@@ -181,6 +181,9 @@ def test_cells_that_would_lose_their_meaning_stop(read, values, message):
     "values",
     [
         ["1 poor", "2 fair"] * 9,
+        ["2", "3", "4", "5more"] * 5,
+        ["0", "1", "2", "3 or more"] * 5,
+        ["1 never", "2", "3", "4", "5 always"] * 4,
         [f"{at}-{at + 4}" for at in range(15, 99, 5)],
         ["Set 12"] * 3,
         [*map(str, range(100, 140)), "136A"],

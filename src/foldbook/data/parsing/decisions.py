@@ -128,9 +128,10 @@ def _decide_column(
     except MixedUnits:
         bare = found.units[""].count if "" in found.units else 0
         measures = 2 * sum(is_measure(unit.spelling) for unit in found.units.named()) >= len(found.units.named())
-        options = found.is_scale and not measures and len(found.levels) <= len(found.units)
+        # A unit goes with many numbers, and the name of an option with one.
+        options = found.is_scale and not measures and all(unit.only is not None for unit in found.units.named())
         if options or (len(found.units) > FEW and bare < 0.9 * found.filled):
-            return Reading()  # Options such as `1 poor` and `2 fair`, or addresses.
+            return Reading()  # Options such as `1 poor` and `3 or more`, or addresses.
         raise
     if reading.kind == "number" and found.day_numbers and not reading.unit and names_a_date(name):
         return Reading("date", reading.decimal, day_numbers=True)

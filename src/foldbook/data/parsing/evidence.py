@@ -40,13 +40,17 @@ class Cell:
 
 @dataclass(frozen=True)
 class Mark:
-    """The cells that share a unit or a zone. `logs` sums the logarithms of the `sized` values that are not zero."""
+    """The cells that share a unit or a zone. `logs` sums the logarithms of the `sized` values that are not zero.
+
+    `only` is their number, if they all have the same one.
+    """
 
     spelling: str
     first: Cell
     count: int
     sized: int = 0
     logs: float = 0
+    only: float | None = None
 
     @property
     def size(self) -> float:
@@ -58,7 +62,7 @@ class Marks(dict[str, Mark]):
     def add(self, key: str, mark: Mark) -> None:
         if known := self.get(key):
             sums = known.count + mark.count, known.sized + mark.sized, known.logs + mark.logs
-            self[key] = Mark(known.spelling, known.first, *sums)
+            self[key] = Mark(known.spelling, known.first, *sums, known.only if known.only == mark.only else None)
         elif len(self) <= 2 * FEW:
             self[key] = mark
 

@@ -160,5 +160,7 @@ def _marks(
         here = at[distinct.indices.to_numpy() == code]
         sized = here[np.isfinite(sizes[here]) & (sizes[here] != 0)]
         logs = float(counts[sized] @ np.log(np.abs(sizes[sized])))
-        found.add(key(name), Mark(name, first(int(here[0])), int(counts[here].sum()), int(counts[sized].sum()), logs))
+        only = float(sizes[here[0]]) if (sizes[here] == sizes[here[0]]).all() else None
+        totals = int(counts[here].sum()), int(counts[sized].sum())
+        found.add(key(name), Mark(name, first(int(here[0])), *totals, logs, only))
     return found
