@@ -53,8 +53,7 @@ class Model:
         """Without the class weights, unless it has a parameter for them. They then become the rows' weights."""
         if "class_weight" not in self.parameters or "class_weight" in inspect.signature(self._maker).parameters:
             return self.parameters
-        declared: Capabilities | None = getattr(self._maker, "capabilities", None)
-        if declared and declared.passes_on and "class_weight" in declared.passes_on("binary"):
+        if (declared := self._declared) and declared.passes_on and "class_weight" in declared.passes_on("binary"):
             return self.parameters
         return {name: value for name, value in self.parameters.items() if name != "class_weight"}
 
@@ -65,9 +64,13 @@ class Model:
         return with_class_weights(translated("class_weight", self.parameters["class_weight"], context), y, weights)
 
     @property
+    def _declared(self) -> Capabilities | None:
+        """None for another library's estimator."""
+        return getattr(self._maker, "capabilities", None)
+
+    @property
     def capabilities(self) -> Capabilities:
-        declared: Capabilities | None = getattr(self._maker, "capabilities", None)
-        if declared is not None:
+        if declared := self._declared:
             return declared
         from foldbook.models.foreign import capabilities_of
 
@@ -75,8 +78,7 @@ class Model:
 
     def main_name(self, name: str) -> str:
         """The one name that all spellings of a parameter share."""
-        declared: Capabilities | None = getattr(self._maker, "capabilities", None)
-        return declared.aliases().get(name, name) if declared else name
+        return declared.aliases().get(name, name) if (declared := self._declared) else name
 
     @property
     def steers_columns(self) -> bool:
@@ -84,8 +86,7 @@ class Model:
 
     def unused(self, kind: TaskKind | None = None) -> dict[str, str]:
         """The parameters that are set and would have no effect, each with the reason."""
-        declared: Capabilities | None = getattr(self._maker, "capabilities", None)
-        if declared is None or declared.unused is None:
+        if (declared := self._declared) is None or declared.unused is None:
             return {}
         given = self._by_main_name(self.parameters)
         found = declared.unused(given, kind)
@@ -117,7 +118,7 @@ class Model:
                 f"This model takes at most {capabilities.most_rows:,} rows, and the table has {rows:,}. "
                 "Use model=lightgbm."
             )
-        if hasattr(self._maker, "capabilities"):
+        if self._declared:
             _, *own = inspect.signature(self._maker).parameters.values()
             known = [parameter.name for parameter in own if parameter.kind is not parameter.VAR_KEYWORD]
             if len(known) == len(own) or capabilities.passes_on:
@@ -129,11 +130,11 @@ class Model:
                 raise UserError(f"model.{name} {reason}. Change that, or leave it out with '~model.{name}'.")
 
     def require_libraries(self) -> None:
-        if extra := getattr(self._maker, "capabilities", None) and self.capabilities.extra:
-            require_extra(extra, needed_by=f"model={self._maker.__name__}")
+        if (declared := self._declared) and declared.extra:
+            require_extra(declared.extra, needed_by=f"model={self._maker.__name__}")
 
     def build(self, context: Context) -> Any:
-        if hasattr(self._maker, "capabilities"):
+        if self._declared:
             arguments = self._by_main_name(self._arguments)
             # A factory's own parameters mean what it says, but weights by label can mean only one thing.
             own = set(inspect.signature(self._maker).parameters) - {"class_weight"}
