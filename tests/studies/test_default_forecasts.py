@@ -112,6 +112,13 @@ def test_a_new_series_is_familiar_once_its_past_is_given(plan_for, shops):
     assert plan.design.derived == ("calendar",)
 
 
+def test_a_misspelt_series_among_the_newer_values_is_noticed(plan_for, shops):
+    predictor = fitted(plan_for(*SERIES, frame=shops[shops["date"] < END]))
+    newer = shops[shops["date"] >= END].replace({"shop": {"b": "bb"}})
+    with pytest.warns(UnfamiliarRowsWarning, match="'shop' names 1 new series that no row asks for"):
+        predictor.predict(pd.DataFrame({"date": ["2017-01-01"], "shop": "b"}), {"history": newer})
+
+
 def test_a_model_without_a_memory_refuses_newer_values(plan_for, shops):
     with pytest.raises(UserError, match="no use for newer values"):
         fitted(plan_for(*SERIES, "features=calendar", frame=shops)).updated(shops)

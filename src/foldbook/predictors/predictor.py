@@ -111,7 +111,7 @@ class Predictor:
     ) -> tuple[pd.DataFrame, list[str | None]]:
         """What `predict` gives, and beside each prediction the warning that concerns it, or None."""
         predictor, frame = self.reading(rows, tables)
-        unfamiliar = Unfamiliar(predictor.schema)
+        unfamiliar = Unfamiliar(predictor.schema, trained=self.schema)
         marked = unfamiliar.add(frame).repeat(self.task.lines_per_row)
         if message := " ".join(unfamiliar.warnings()):
             warnings.warn(message, UnfamiliarRowsWarning, stacklevel=3)

@@ -22,8 +22,14 @@ _MOST_LEVELS_TO_QUOTE = 12
 class Unfamiliar:
     """Far values, unseen labels, empty columns and respelt headers, over all batches."""
 
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, *, trained: Schema | None = None) -> None:
+        """`trained` is the schema before newer values made more series known."""
         self._schema = schema
+        self._unasked = {
+            name: set(schema.levels[name]) - set(known)
+            for name, known in (trained.levels if trained else {}).items()
+            if name in schema.roles.keys
+        }
         self._counts: Counter[str] = Counter()
         self._examples: dict[str, list[object]] = defaultdict(list)
         self._empty = set(schema.needed)
@@ -41,6 +47,8 @@ class Unfamiliar:
         for name, levels in schema.levels.items():
             # On Arrow's strings, `isin` converts the levels one by one.
             codes, distinct = pd.factorize(frame[name])
+            if self._unasked.get(name):
+                self._unasked[name] -= set(distinct)
             marks[name] = np.append(~distinct.astype(object).isin(levels), False)[codes]
         marked = np.zeros(len(frame), dtype=bool)
         for name, rows in marks.items():
@@ -64,6 +72,12 @@ class Unfamiliar:
                 f"No row has an earlier value of {some(self._no_past)}, so the forecasts rest on the other columns "
                 "alone. Include each subject's earlier visits, if there are any."
             )
+        rest += [
+            f"In the table 'history', '{name}' names {len(unasked):,} new series that no row asks for. "
+            "Check the spelling, because a misspelt series is not updated."
+            for name, unasked in self._unasked.items()
+            if unasked
+        ]
         return [*map(self._warning, ranked[:_MOST_COLUMNS]), *rest]
 
     def notes(self) -> list[str]:

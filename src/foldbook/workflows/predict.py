@@ -56,7 +56,7 @@ def predict_file(
             current, frame = predictor.reading(rows, side_tables)
             if not written:
                 # Newer values may have made more series known.
-                unfamiliar = Unfamiliar(current.schema)
+                unfamiliar = Unfamiliar(current.schema, trained=schema)
             unfamiliar.add(frame, rows.columns)
             table = current.tabulate(frame)
             table["row"] += rows.index[0]
