@@ -223,3 +223,13 @@ def test_a_text_column_differs_only_if_its_lengths_do():
     for most_words, differing in [(12, []), (24, ["remark"])]:
         columns = foldbook.validate(run, remarks(600, 1, most_words=most_words)).summary["columns"]
         assert [each["column"] for each in columns if each["differs"]] == differing
+
+
+def test_copies_of_rows_are_not_called_subjects():
+    rows, new = people(200, 0), people(100, 1, first=1000)
+    new = pd.concat([new, new[:10]], ignore_index=True).drop(columns="patient_id")
+    found = foldbook.validate(trained(rows.drop(columns="patient_id")), new)
+    assert found.summary["subjects"] == 100
+    assert "110 rows of" in found.html()
+    visits = foldbook.validate(trained(people(100, 0, visits=2)), people(50, 1, first=1000, visits=2))
+    assert "100 rows from 50 subjects" in visits.html()

@@ -59,7 +59,8 @@ def show_validation(summary: Summary, evaluation: Evaluation) -> None:
 
 def _size(summary: Summary) -> str:
     rows, subjects = int(summary["rows"]), int(summary["subjects"])
-    return f"{rows:,} rows" + f" from {subjects:,} subjects" * (subjects < rows)
+    # Copies of a row are clustered too, but they are no subject.
+    return f"{rows:,} rows" + f" from {subjects:,} subjects" * (subjects < rows and summary["has_subjects"])
 
 
 def _score(summary: Summary, part: str, name: str) -> Score:

@@ -120,6 +120,7 @@ class Scoring:
             "outcome": data.task.describe(data.y),
             "rows": len(data),
             "subjects": len(pd.unique(data.units)),
+            "has_subjects": bool(data.roles.group),
             "trained_on_rows": self.trained_on,
             "metrics": plain_scores(scores),
             "development": plain_scores(before),
