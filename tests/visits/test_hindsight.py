@@ -64,6 +64,25 @@ def test_waves_of_entry_and_protective_counts_stay():
     assert found(visits.assign(y=rng.normal(size=len(visits)))) == []
 
 
+def registry(hastened):
+    """Follow-up ends at random, so a status cannot be told from its values. The first 30% may leave sooner."""
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame({"who": range(600), "flag": rng.integers(2, size=600)})
+    people["end"] = 1 + rng.exponential(np.where(people["who"] < 180, 5 / hastened, 5))
+    people["bmi"] = np.where(people["who"] < 180, np.nan, rng.normal(27, 4, 600))
+    visits = people.merge(pd.DataFrame({"t": range(40)}), how="cross").query("t <= end")
+    return visits.assign(y=rng.normal(size=len(visits)))
+
+
+@pytest.mark.parametrize(("name", "late"), [("status", True), ("died", True), ("marital_status", False), ("x", False)])
+def test_a_status_that_shows_no_pattern_is_known_by_its_name_and_place(name, late):
+    assert found(registry(1).rename(columns={"flag": name})) == [name] * late + ["end"]
+
+
+def test_a_measurement_beside_the_follow_up_time_is_no_status_whoever_lacks_it():
+    assert found(registry(1.6)) == ["end"]
+
+
 def test_with_dates_the_end_is_found_and_the_day_of_entry_stays(trial):
     length = trial.groupby("who")["end"].transform("first")
     # The longer the follow-up, the earlier the entry.

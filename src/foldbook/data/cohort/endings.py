@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import fdtrc, ndtri
 
 from foldbook.core.arrays import Floats, Mask
+from foldbook.data.follow_up.evidence import named_as_event
 
 _LEAST_SUBJECTS, _MOST_LEVELS, _PERIODS = 8, 8, 8
 _FALSE_ALARMS, _LIKELY = 0.0005, 2.6
@@ -46,9 +47,12 @@ def ending_columns(
     ranks = state.groupby(level=0).ffill().rank(pct=True).fillna(0.5)
     signs = np.array([_foretells_the_last_visit(members, ranks), _leaves_sooner(members, ranks, elapsed)])
     found |= signs.min(axis=0) > clear
-    # A follow-up time seldom comes without its status, which then stands next to it.
-    paired = np.where(np.isin(names, list(beside)), signs.max(axis=0), 0)
-    if not found.any() and paired.max() > _LIKELY:
+    # A follow-up time seldom comes without its status, which then stands next to it. If censoring is spread over the
+    # whole study the values may show nothing, so there the name counts too.
+    coded = [name for name in fixed if name in beside and fixed[name].nunique() <= _MOST_LEVELS]
+    hints = _LIKELY * np.array([named_as_event(name) for name in names])
+    paired = np.where(np.isin(names, coded), signs.max(axis=0) + hints, 0)
+    if not found.any() and paired.max() >= _LIKELY:
         found[paired.argmax()] = True
     # The cause of death, or its date, marks the same subjects as the status does.
     for known in [*members.T[found], *ends.isna().to_numpy().T]:

@@ -1,4 +1,4 @@
-"""Finding the columns of a cohort that were filled in at the end of follow-up. Their names play no part."""
+"""Finding the columns of a cohort that were filled in at the end of follow-up."""
 
 from collections.abc import Iterator, Sequence
 
