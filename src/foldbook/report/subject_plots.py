@@ -13,7 +13,7 @@ from foldbook.data.cohort.visits import Visits
 from foldbook.features.derivations import with_derived
 from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.predictors.predictor import Predictor
-from foldbook.report.figures import COLORS, WIDE, Plot, add_legend, new_axes, show_dates
+from foldbook.report.figures import COLORS, GREY, WIDE, Plot, add_legend, new_axes, show_dates
 
 _SHOWN = {"A typical subject": 0.5, "A subject with large errors": 0.9}
 _MOST_FORECASTS = 400
@@ -51,7 +51,9 @@ def subject_plot(
         show_dates(axes)
     bottom, top = axes.get_ylim()
     axes.set_ylim(bottom, top + 0.15 * (top - bottom))
-    add_legend(axes, "upper left", columns=min(5, len(horizons) + 1))
+    if "low" in ahead:
+        axes.plot([], [], "|", color=GREY, markersize=10, markeredgewidth=2, label="95% prediction interval")
+    add_legend(axes, "upper left", columns=min(4, len(horizons) + 2))
     drawn = pd.concat([seen, ahead], ignore_index=True)
     if cohort.dates and dated:
         drawn["time"] = pd.to_datetime(drawn["time"], unit="D").dt.round("s")
