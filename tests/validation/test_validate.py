@@ -233,3 +233,25 @@ def test_copies_of_rows_are_not_called_subjects():
     assert "110 rows of" in found.html()
     visits = foldbook.validate(trained(people(100, 0, visits=2)), people(50, 1, first=1000, visits=2))
     assert "100 rows from 50 subjects" in visits.html()
+
+
+def test_a_validation_saved_by_an_earlier_release_still_shows():
+    found = foldbook.validate(trained(people(100, 0, visits=2)), people(50, 1, first=1000, visits=2))
+    page = found.html()
+    del found.summary["has_subjects"], found.summary["baseline_description"]
+    assert found.html() == page
+
+
+def test_a_cohort_is_validated_beside_each_subjects_last_value(tmp_path):
+    rng = np.random.default_rng(0)
+    visits = pd.DataFrame({"who": np.arange(90).repeat(4), "month": np.tile(range(4), 90)})
+    visits["score"] = rng.normal(50, 10, 90).repeat(4) + rng.normal(size=360)
+    visits[:200].to_csv(tmp_path / "old.csv", index=False)
+    new = visits[200:].sample(frac=1, random_state=0)
+    settings = ["dataset=cohort", "dataset.group=who", "dataset.time=month", "dataset.horizons=[1]", "metric=mae"]
+    options = {"data": tmp_path / "old.csv", "target": "score", "model": "linear", "track": False}
+    found = foldbook.validate(foldbook.train(*settings, **options), new)
+    assert found.summary["baseline"]["mae"] == pytest.approx(visits[200:].groupby("who")["score"].diff().abs().mean())
+    assert "last known value, has MAE" in found.html()
+    blind = foldbook.validate(foldbook.train(*settings, "features=visits", "baseline=dummy", **options), new)
+    assert blind.summary["baseline"]["mae"] > 5

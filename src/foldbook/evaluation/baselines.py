@@ -1,6 +1,6 @@
 """What a score stands beside: the strongest forecast that needs no model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -19,7 +19,7 @@ from foldbook.metrics import Score
 from foldbook.metrics.classification import POOLED
 from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.predictors.tables import long_table
-from foldbook.splits import Folds
+from foldbook.splits import Fold, Folds
 
 CONSTANT = "dummy"
 _AUTO, _ONE_CLASS = "auto", "one_class"
@@ -72,6 +72,17 @@ def require_baseline(settings: BaselineSettings, data: Dataset) -> None:
         forecasts_for(settings.naive, data)
 
 
+def naive_baselines(
+    data: Dataset, folds: Iterable[Fold], fallback: Evaluation, *, wanted: str | None = _AUTO
+) -> list[Baseline]:
+    """`fallback` stands in for the rows that have no past."""
+    return [
+        Baseline(forecast.name, forecast.description, evaluation)
+        for forecast in forecasts_for(wanted, data)
+        if (evaluation := _evaluated(forecast, data, folds, fallback))
+    ]
+
+
 def strongest_baseline(design: RunDesign, data: Dataset, folds: Folds, fitted: Evaluation) -> Baseline:
     """`fitted` is the out-of-fold table of `baseline.model`, which also stands in where nothing is known yet.
 
@@ -80,11 +91,7 @@ def strongest_baseline(design: RunDesign, data: Dataset, folds: Folds, fitted: E
     own = Baseline(CONSTANT, data.task.constant_name, fitted)
     if name := design.baseline.own:
         own = Baseline(name, f"the model of baseline={name}", fitted)
-    rivals = [
-        Baseline(forecast.name, forecast.description, evaluation)
-        for forecast in forecasts_for(design.baseline.naive, data)
-        if (evaluation := _evaluated(forecast, data, folds, fitted))
-    ]
+    rivals = naive_baselines(data, folds, fitted, wanted=design.baseline.naive)
     auto = design.baseline.naive == _AUTO
     others = [own, *rivals, *_one_answer(fitted, _likely_answers(fitted))] if auto else []
     if auto and design.metric != data.task.default_metric:
@@ -153,7 +160,9 @@ def levelled(baseline: Evaluation, note: str | None) -> Evaluation:
     return replace(baseline, table=baseline.table.assign(**dict.fromkeys(columns, 0.5)))
 
 
-def _evaluated(forecast: NaiveForecast, data: Dataset, folds: Folds, fallback: Evaluation) -> Evaluation | None:
+def _evaluated(
+    forecast: NaiveForecast, data: Dataset, folds: Iterable[Fold], fallback: Evaluation
+) -> Evaluation | None:
     """None if it knows nothing of any scored row."""
     parts, frame = [], data.frame[[data.roles.horizon] if data.roles.horizon else []]
     for fold in folds:

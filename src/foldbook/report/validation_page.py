@@ -9,7 +9,7 @@ from foldbook.core.errors import some
 from foldbook.core.findings import Finding
 from foldbook.core.task import Task
 from foldbook.evaluation.calibration import CALIBRATION
-from foldbook.evaluation.validation.scoring import metrics_of
+from foldbook.evaluation.validation.scoring import AVERAGE, metrics_of
 from foldbook.metrics import Score
 from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.report.class_tables import errors_at_thresholds
@@ -60,7 +60,11 @@ def show_validation(summary: Summary, evaluation: Evaluation) -> None:
 def _size(summary: Summary) -> str:
     rows, subjects = int(summary["rows"]), int(summary["subjects"])
     # Copies of a row are clustered too, but they are no subject.
-    return f"{rows:,} rows" + f" from {subjects:,} subjects" * (subjects < rows and summary["has_subjects"])
+    return f"{rows:,} rows" + f" from {subjects:,} subjects" * (subjects < rows and summary.get("has_subjects", True))
+
+
+def _baseline(summary: Summary) -> str:
+    return str(summary.get("baseline_description", AVERAGE))
 
 
 def _score(summary: Summary, part: str, name: str) -> Score:
@@ -87,6 +91,8 @@ def conclusions(summary: Summary, task: Task) -> Iterator[str]:
         "no clear change": f"{by}. That may be chance, and the true change could be anywhere in that interval.",
         "unknown": f"These rows cannot show whether {label} has changed.",
     }[summary["verdict"]]
+    if (baseline := summary["baseline"].get(summary["primary"])) is not None:
+        yield f"The baseline, {_baseline(summary)}, has {label} {number(baseline)}."
     # These two do not depend on how common the outcome is, so a change is the model's or the threshold's.
     for name in ("sensitivity", "specificity"):
         if (change := _score(summary, "change", name)).high is not None and change.high < 0:
@@ -119,7 +125,7 @@ def _scores(summary: Summary, evaluation: Evaluation) -> Table:
     notes = "".join(f" {metrics[name].label}: {each.note}." for name, each in scores["Validation"].items() if each.note)
     caption = (
         "With 95% intervals. The ideal calibration slope is 1, the intercept 0, and observed / expected 1. The "
-        f"baseline predicts the average of the development data for every row.{notes}"
+        f"baseline is {_baseline(summary)}.{notes}"
     )
     return Table("Validation against development", rows, caption, bold=0, data=data)
 

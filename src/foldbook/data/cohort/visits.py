@@ -136,8 +136,8 @@ class Visits:
         """Each target's last value up to the origin; at horizon 0 the origin is what is predicted, so before it."""
         (subjects, times), origins = self._moments(data.source), data.frame.index.to_numpy()
         columns = []
-        for target in self.targets:
-            cells = data.source[target]
+        # A file to validate on may lack some of the targets.
+        for _, cells in data.source.reindex(columns=list(self.targets)).items():
             values = as_numbers(cells) if data.task.target_kind == "number" else as_labels(cells).rank(method="dense")
             events = Timeline.of(subjects, times, np.isfinite(values).to_numpy())
             latest = events.latest(subjects[origins], times[origins], inclusive=data.frame[HORIZON].to_numpy() > 0)

@@ -11,6 +11,8 @@ import pandas as pd
 from foldbook.core.dataset import Dataset
 from foldbook.core.findings import Finding, ranked
 from foldbook.core.task import Task
+from foldbook.data.series.naive import RemembersOutcomes
+from foldbook.evaluation.baselines import CONSTANT, Baseline, baseline_metric, naive_baselines
 from foldbook.evaluation.calibration import calibration, calibration_metrics
 from foldbook.evaluation.samples import count_rows
 from foldbook.evaluation.subgroups import subgroup_masks
@@ -24,6 +26,7 @@ from foldbook.metrics.out_of_fold import Evaluation
 from foldbook.predictors.predictor import Predictor
 from foldbook.splits import Fold
 
+AVERAGE = "the average of the development data"
 _COPIED = "format_version task targets classes positive task_details own_metric features primary simulated"
 # The usual rule of thumb for a validation: this many rows with the event, and as many without.
 _ENOUGH = 100
@@ -111,7 +114,8 @@ class Scoring:
         before = {name: before[name] for name in scores if name in before}
         changes = {name: change_of(scores[name], each) for name, each in before.items()}
         verdict = verdict_of(changes.get(primary, Score(None)), metrics[primary])
-        constant = constant_of(self.development, evaluation)
+        baseline = self._baseline()
+        simple = baseline.evaluation
         parts = {key: evaluation.by(key) if key in evaluation.table else {} for key in ("target", "horizon")}
         return {
             "name": f"{run['name']}, validated on {data.name}",
@@ -126,13 +130,26 @@ class Scoring:
             "development": plain_scores(before),
             "change": plain_scores(changes),
             "verdict": verdict,
-            "baseline": {name: constant.value(name) if name in constant.metric_names else None for name in scores},
+            "baseline": {name: simple.value(name) if name in simple.metric_names else None for name in scores},
+            "baseline_description": baseline.description,
             "per_target": _of_parts(parts["target"] if len(data.task.targets) > 1 else {}),
             "per_horizon": _of_parts({f"{horizon:g}": part for horizon, part in parts["horizon"].items()}),
             "per_subgroup": {column: self._subgroups(column) for column in self.by},
             "columns": None if self.shifts is None else [asdict(shift) for shift in self.shifts],
             "findings": [each.to_dict() for each in ranked([*data.findings, *self._few_events()])],
         }
+
+    def _baseline(self) -> Baseline:
+        """A constant, or a subject's own past if that is stronger and the run stood beside it too."""
+        constant = Baseline(CONSTANT, AVERAGE, constant_of(self.development, self.evaluation))
+        rivals: list[Baseline] = []
+        if isinstance(self.data.reshape, RemembersOutcomes) and self.run.get("baseline_name") != CONSTANT:
+            rows = np.arange(len(self.data))
+            rivals = naive_baselines(self.data, [Fold(0, 0, rows, rows)], constant.evaluation)
+        metric = self.data.task.metrics[baseline_metric(self.run["primary"], self.data.task)]
+        values = {each: each.evaluation.value(metric.name) for each in (constant, *rivals)}
+        losses = {each: metric.loss(value) for each, value in values.items() if value is not None}
+        return min(losses, key=losses.__getitem__, default=constant)
 
     def _subgroups(self, column: str) -> dict[str, Any]:
         masks = subgroup_masks(self.data, self.evaluation, column)
