@@ -9,6 +9,7 @@ import foldbook
 from foldbook import FoldbookClassifier, FoldbookRegressor
 
 
+@pytest.mark.slow
 @parametrize_with_checks([FoldbookClassifier("linear", n_jobs=1), FoldbookRegressor("linear", n_jobs=1)])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

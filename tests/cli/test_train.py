@@ -11,6 +11,8 @@ from sklearn.metrics import roc_auc_score
 import foldbook
 from foldbook.cli.dispatch import run_command
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Dx:CIN", "a b", "a_b", "年齢", "${x}", "<b>"]
 
 

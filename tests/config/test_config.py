@@ -25,6 +25,7 @@ AWKWARD = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", AWKWARD)
 def test_a_users_text_arrives_as_typed_and_survives_the_saved_config(text, tmp_path):
     config = compose([f"dataset.path={text}", f"dataset.target={text}"])
@@ -35,6 +36,7 @@ def test_a_users_text_arrives_as_typed_and_survives_the_saved_config(text, tmp_p
     assert dump(again) == dump(config)
 
 
+@pytest.mark.slow
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.text("ab \\${}()[]=:,'\"年", min_size=1, max_size=8))
 def test_any_column_name_can_be_typed(text):

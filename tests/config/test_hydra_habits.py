@@ -18,6 +18,8 @@ from foldbook.config.planning import evaluate
 from foldbook.core.errors import UserError
 from foldbook.core.settings import instantiate
 
+pytestmark = pytest.mark.slow
+
 PLAIN_PROGRAM = """
 import json, hydra
 from hydra.core.hydra_config import HydraConfig
@@ -67,7 +69,6 @@ def preset(folder, text):
     (folder / "experiment/mine.yaml").write_text(text)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -94,7 +95,6 @@ def test_jobs_and_their_folders_are_those_of_a_plain_hydra_program(line, workdir
     )
 
 
-@pytest.mark.slow
 def test_a_grid_is_written_where_hydra_says_and_its_jobs_agree_on_the_time(workdir):
     run_command(["train", "-m", "model=dummy", "cv.folds=2", "seed=0,1", "hydra.sweep.dir=grid/${now:%S%f}"])
     (folder,) = (workdir / "grid").iterdir()
@@ -225,7 +225,6 @@ def test_cfg_prints_as_hydra_does(printed):
     assert "hidden" not in printed("hydra/sweeper=optuna", "hydra.sweeper.storage=mysql://me:hidden@db/x", "-c", "all")
 
 
-@pytest.mark.slow
 def test_info_is_hydras_own(foldbook_command, workdir):
     said = foldbook_command("train", "model=svm", "--info", cwd=workdir).stdout
     assert all(part in said for part in ("Installed Hydra Plugins", "Defaults Tree", "model/svm"))
@@ -259,7 +258,6 @@ def test_a_model_takes_args():
     assert evaluate(*model[:2], "model._target_=sklearn.pipeline.make_pipeline", f"model._args_={steps}").value("auc")
 
 
-@pytest.mark.slow
 def test_a_killed_joblib_grid_leaves_no_process(workdir):
     words = "-m", "model=lightgbm", "seed=0,1", "tune=optuna", "tune.timeout=60", "hydra/launcher=joblib"
     command = subprocess.Popen([sys.executable, "-m", "foldbook", "train", *words, "hydra.launcher.n_jobs=2"])

@@ -6,6 +6,7 @@ import foldbook
 from foldbook.cli.dispatch import run_command
 
 
+@pytest.mark.slow
 def test_the_command_and_python_explain_alike_and_the_report_shows_effects(workdir, mixed_table):
     frame = mixed_table("regression").drop(columns="town")
     frame[:9].to_csv("new.csv", index=False)

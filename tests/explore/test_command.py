@@ -115,6 +115,7 @@ def test_a_configured_data_set_keeps_its_roles():
     assert len(found.correlations) == 29
 
 
+@pytest.mark.slow
 def test_a_cohort_is_explored_by_visit_and_labelled_simulated():
     found = explore_config(["dataset=parkinsons_sim"], Question(total=True))
     assert found.view.simulated

@@ -69,6 +69,7 @@ def test_the_examples_run(page, workdir):
             run_command([re.sub(r"\bRUN\b", lambda _: latest_run(), argument) for argument in arguments])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", EVERY_PAGE, ids=name)
 def test_settings_compose_and_links_lead_somewhere(page):
     for _, text in blocks(page, "sh", "bash"):

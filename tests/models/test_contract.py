@@ -40,6 +40,7 @@ def test_the_numbers_do_not_depend_on_the_cores(planned, mixed_table, model):
     pd.testing.assert_frame_equal(evaluate(plan).table, evaluate(plan, jobs=4).table)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("y", [[1.0, 2.5, 2.0, 4.5, 5.0, 7.5], [*"aaaabb"], [*"aaabbc"], [*"aaaaab"]])
 @pytest.mark.parametrize("model", ["dummy", *MODELS])
 def test_tiny_tables_and_rare_classes_give_one_row_each(planned, model, y):

@@ -145,6 +145,7 @@ def test_a_side_table_names_nobody():
         build_cohort(visits, {"side": side.assign(who=side["who"].str.upper() + "-1")}, **options)
 
 
+@pytest.mark.slow
 def test_the_command_and_the_store_name_nobody(foldbook_command, tmp_path):
     people().to_csv(tmp_path / "visits.csv", index=False)
     settings = ("dataset.path=visits.csv", "dataset.target=y", "model=linear", "output_dir=run", "jobs=1")

@@ -167,6 +167,7 @@ def settings_for(file):
     return (*DATA[data], *(f"{key}={value}" for key, value in chosen.items()), *NEEDS.get(file, ()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("file", "key", "value"), [*cases(QUICK), *cases(SLOW, pytest.mark.slow)])
 def test_a_key_changes_the_result_or_is_refused(result_of, file, key, value):
     if file.startswith("model/keras"):

@@ -99,6 +99,7 @@ def changes(fit, model, name, value, needs):
     return not np.array_equal(fit(model, task, **settings)[1], fit(model, task, **settings | {name: value})[1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("model", "name"), [(model, name) for model in PROBES for name in PROBES[model]])
 def test_a_parameter_changes_the_predictions_and_without_what_it_needs_is_refused(fit, model, name):
     probe = PROBES[model][name]

@@ -66,6 +66,7 @@ def test_a_saved_model_names_no_module_and_predicts_the_same(saved, mixed_table,
     assert not [each for each in recwarn if each.category is ChangedPredictionsWarning]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", [group for group in GROUPS if group not in ("cv", "tune", "experiment")])
 def test_a_stored_config_names_no_module_and_reads_back(group, tmp_path):
     for choice in set(choices_of(group)) - {"sklearn"}:

@@ -17,6 +17,8 @@ from foldbook.learners.recipe import Recipe
 from foldbook.report.page import Page
 from foldbook.workflows.train import fit_plan, run_plan
 
+pytestmark = pytest.mark.slow
+
 ROWS = 450
 
 
@@ -221,7 +223,6 @@ def test_the_page_has_history_importance_and_slices(tuned, simulated):
     assert yaml.safe_load(json.dumps(fit.summary))["tuning"]["trials"] == 8
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("model", ["lightgbm", "catboost", "forest", "svm", "mlp"])
 def test_each_kind_of_model_can_be_tuned(planned, simulated, workdir, model):
     fit = fit_plan(
