@@ -255,3 +255,8 @@ def test_a_cohort_is_validated_beside_each_subjects_last_value(tmp_path):
     assert "last known value, has MAE" in found.html()
     blind = foldbook.validate(foldbook.train(*settings, "features=visits", "baseline=dummy", **options), new)
     assert blind.summary["baseline"]["mae"] > 5
+
+
+def test_subjects_are_counted_although_each_had_one_row_in_training():
+    found = foldbook.validate(trained(people(200, 0)), people(50, 1, first=1000, visits=2))
+    assert "100 rows from 50 subjects" in found.html()

@@ -82,12 +82,16 @@ def _require_rows(count: int, what: str, advice: str = "") -> None:
         raise UserError(f"The table has {count} {what}; at least {LEAST_ROWS} are needed to score a model.{advice}")
 
 
+def subject_columns(data: Dataset) -> list[str]:
+    """A subject who had one row in training, and so only an id, may have several here."""
+    return [name for name in (data.roles.group, *filter(names_subjects, data.roles.ids)) if name and name in data.frame]
+
+
 def _units(data: Dataset) -> Ints:
-    """A subject who had one row in training may have several here."""
     frame, roles = data.frame, data.roles
     units = codes_of(frame.index.to_series())
     structures = roles.of_kind("smiles")
-    for name in [roles.group, *filter(names_subjects, roles.ids), *structures]:
+    for name in [*subject_columns(data), *structures]:
         if name in frame:
             ids = id_keys(frame[name], structure=name in structures)
             units = joined(units, codes_of(ids.mask(ids.isna(), "\0" + frame.index.astype("str"))))

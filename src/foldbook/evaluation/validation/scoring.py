@@ -17,7 +17,7 @@ from foldbook.evaluation.calibration import calibration, calibration_metrics
 from foldbook.evaluation.samples import count_rows
 from foldbook.evaluation.subgroups import subgroup_masks
 from foldbook.evaluation.validation.curves import pairs_of
-from foldbook.evaluation.validation.labelled import clusters_of
+from foldbook.evaluation.validation.labelled import clusters_of, subject_columns
 from foldbook.evaluation.validation.shift import Shift
 from foldbook.learners.cross_validation import fold_table
 from foldbook.metrics import Metric, Score
@@ -124,7 +124,7 @@ class Scoring:
             "outcome": data.task.describe(data.y),
             "rows": len(data),
             "subjects": len(pd.unique(data.units)),
-            "has_subjects": bool(data.roles.group),
+            "has_subjects": bool(subject_columns(data)),
             "trained_on_rows": self.trained_on,
             "metrics": plain_scores(scores),
             "development": plain_scores(before),
