@@ -52,6 +52,12 @@ def baseline_metric(primary: str, task: Task) -> str:
     return task.loss_metric if task.metrics[primary].needs_std else primary
 
 
+def loss_of(baseline: Evaluation, primary: str) -> float:
+    """What baselines are ranked by. One that cannot be scored comes last."""
+    metric = baseline.task.metrics[baseline_metric(primary, baseline.task)]
+    return np.inf if (value := baseline.value(metric.name)) is None else metric.loss(value)
+
+
 def forecasts_for(wanted: str | None, data: Dataset) -> list[NaiveForecast]:
     """Those that `baseline.naive` asks for."""
     if wanted is None:
@@ -98,13 +104,12 @@ def strongest_baseline(design: RunDesign, data: Dataset, folds: Folds, fitted: E
         rivals += _one_answer(fitted, range(min(len(data.task.classes), _MOST_CLASSES)))
     if not rivals:
         return replace(own, rivals=others[1:])
-    metric = data.task.metrics[baseline_metric(design.metric, data.task)]
 
     def loss(baseline: Baseline) -> float:
         evaluation = baseline.evaluation
-        if baseline is own and metric.name in ("auc", "average_precision"):
-            evaluation = levelled(evaluation, evaluation.score(metric.name).note)
-        return np.inf if (value := evaluation.value(metric.name)) is None else metric.loss(value)
+        if baseline is own and design.metric in ("auc", "average_precision"):
+            evaluation = levelled(evaluation, evaluation.score(design.metric).note)
+        return loss_of(evaluation, design.metric)
 
     # A season that the past is too short for repeats a later, plainer forecast, whose name is then the true one.
     best = min([*[own] * auto, *rivals[::-1]], key=loss)

@@ -12,7 +12,7 @@ from foldbook.core.dataset import Dataset
 from foldbook.core.findings import Finding, ranked
 from foldbook.core.task import Task
 from foldbook.data.series.naive import RemembersOutcomes
-from foldbook.evaluation.baselines import CONSTANT, Baseline, baseline_metric, naive_baselines
+from foldbook.evaluation.baselines import CONSTANT, Baseline, loss_of, naive_baselines
 from foldbook.evaluation.calibration import calibration, calibration_metrics
 from foldbook.evaluation.samples import count_rows
 from foldbook.evaluation.subgroups import subgroup_masks
@@ -142,14 +142,11 @@ class Scoring:
     def _baseline(self) -> Baseline:
         """A constant, or a subject's own past if that is stronger and the run stood beside it too."""
         constant = Baseline(CONSTANT, AVERAGE, constant_of(self.development, self.evaluation))
-        rivals: list[Baseline] = []
-        if isinstance(self.data.reshape, RemembersOutcomes) and self.run.get("baseline_name") != CONSTANT:
-            rows = np.arange(len(self.data))
-            rivals = naive_baselines(self.data, [Fold(0, 0, rows, rows)], constant.evaluation)
-        metric = self.data.task.metrics[baseline_metric(self.run["primary"], self.data.task)]
-        values = {each: each.evaluation.value(metric.name) for each in (constant, *rivals)}
-        losses = {each: metric.loss(value) for each, value in values.items() if value is not None}
-        return min(losses, key=losses.__getitem__, default=constant)
+        if not isinstance(self.data.reshape, RemembersOutcomes) or self.run.get("baseline_name") == CONSTANT:
+            return constant
+        rows = np.arange(len(self.data))
+        rivals = naive_baselines(self.data, [Fold(0, 0, rows, rows)], constant.evaluation)
+        return min([constant, *rivals], key=lambda each: loss_of(each.evaluation, self.run["primary"]))
 
     def _subgroups(self, column: str) -> dict[str, Any]:
         masks = subgroup_masks(self.data, self.evaluation, column)
