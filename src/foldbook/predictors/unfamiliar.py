@@ -28,7 +28,7 @@ class Unfamiliar:
         self._unasked = {
             name: set(schema.levels[name]) - set(known)
             for name, known in (trained.levels if trained else {}).items()
-            if name in schema.roles.keys
+            if len(schema.levels[name]) > len(known)
         }
         self._counts: Counter[str] = Counter()
         self._examples: dict[str, list[object]] = defaultdict(list)
