@@ -82,16 +82,14 @@ ELSEWHERE = {"jobs", "scheduler", "output_dir", "name", "tuned_on", "tracking.ex
 ELSEWHERE |= {"dataset.auto_features", "dataset.auto_baseline"}
 # These act only on a time to an event, and only from 2,000 rows.
 ELSEWHERE |= {"features.derive.history.optional", "model.portfolio.linear.quick"}
-QUICK = ["config", "dataset/table", "cv/auto", "cv/holdout", "cv/forward", "features/auto", "features/lags"]
-QUICK += [f"model/{name}" for name in ("lightgbm", "catboost", "forest", "linear", "ols", "svm", "mlp", "gp")]
 OTHERS = [f"{group}/{name}" for group in ("cv", "features", "model") for name in choices_of(group)]
 # These need weights. tests/pretrained tries their keys on tiny ones.
 PRETRAINED = ("features/embeddings", "features/embeddings_multilingual", "model/tabicl", "model/auto_tabicl")
 # `auto` depends on the clock, and `sklearn` has no key but the estimator's name.
-SLOW = [
+FILES = [
     file
-    for file in ("dataset/series", "dataset/cohort", *OTHERS)
-    if file not in (*QUICK, "model/auto", "model/sklearn", *PRETRAINED)
+    for file in ("config", "dataset/table", "dataset/series", "dataset/cohort", *OTHERS)
+    if file not in ("model/auto", "model/sklearn", *PRETRAINED)
 ]
 
 
@@ -102,11 +100,11 @@ def leaves(settings, prefix):
         yield from leaves(value, f"{prefix}{key}.") if isinstance(value, dict) and value else [(prefix + key, value)]
 
 
-def cases(files, marks=()):
+def cases(files):
     for file in files:
         prefix = file.rpartition("/")[0] + "." * ("/" in file)
         for key, value in leaves(yaml.safe_load((BUILT_IN / f"{file}.yaml").read_bytes()), prefix):
-            yield pytest.param(file, key, value, id=f"{file}:{key}", marks=marks)
+            yield pytest.param(file, key, value, id=f"{file}:{key}")
 
 
 def another(key, value):
@@ -168,7 +166,7 @@ def settings_for(file):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("file", "key", "value"), [*cases(QUICK), *cases(SLOW, pytest.mark.slow)])
+@pytest.mark.parametrize(("file", "key", "value"), list(cases(FILES)))
 def test_a_key_changes_the_result_or_is_refused(result_of, file, key, value):
     if file.startswith("model/keras"):
         pytest.importorskip("jax")
